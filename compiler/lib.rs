@@ -1,0 +1,3 @@
+//! The Cog compiler.
+
+mod ir;
