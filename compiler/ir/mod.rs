@@ -74,55 +74,164 @@ pub enum Op {
     /// Where a call crosses into specialised code.
     Start,
     /// The header of a loop that covers the operations before `end`. Specialised code can be entered here.
-    Loop { end: Pc },
+    Loop {
+        end: Pc,
+    },
     /// Pays for a turn and goes back to the header. The last operation of its loop, and the only
     /// way back: `continue` jumps forward to it.
-    Repeat { header: Pc },
-    Jump { to: Pc },
+    Repeat {
+        header: Pc,
+    },
+    Jump {
+        to: Pc,
+    },
     /// Jumps if the test's answer is `when`.
-    Branch { test: Test, when: bool, to: Pc },
-    Return { value: Operand },
-    Throw { value: Operand },
+    Branch {
+        test: Test,
+        when: bool,
+        to: Pc,
+    },
+    Return {
+        value: Operand,
+    },
+    Throw {
+        value: Operand,
+    },
 
-    Move { dst: Reg, value: Operand },
-    Unary { dst: Reg, op: Unary, value: Operand },
-    Arithmetic { dst: Reg, op: Arithmetic, left: Operand, right: Operand },
-    Compare { dst: Reg, op: Comparison, left: Operand, right: Operand },
-    Is { dst: Reg, value: Operand, rule: TypeId },
+    Move {
+        dst: Reg,
+        value: Operand,
+    },
+    Unary {
+        dst: Reg,
+        op: Unary,
+        value: Operand,
+    },
+    Arithmetic {
+        dst: Reg,
+        op: Arithmetic,
+        left: Operand,
+        right: Operand,
+    },
+    Compare {
+        dst: Reg,
+        op: Comparison,
+        left: Operand,
+        right: Operand,
+    },
+    Is {
+        dst: Reg,
+        value: Operand,
+        rule: TypeId,
+    },
     /// Checks and converts a value on its way into the typed variable `name`.
-    Coerce { dst: Reg, value: Operand, rule: TypeId, name: TextId },
+    Coerce {
+        dst: Reg,
+        value: Operand,
+        rule: TypeId,
+        name: TextId,
+    },
 
-    NewArray { dst: Reg, items: Vec<Operand> },
+    NewArray {
+        dst: Reg,
+        items: Vec<Operand>,
+    },
     /// A new array of `count` constants that lie side by side in the table.
-    ConstantArray { dst: Reg, first: ConstantId, count: u32 },
+    ConstantArray {
+        dst: Reg,
+        first: ConstantId,
+        count: u32,
+    },
     /// One value per field, which may be `Constant::Unset`. Checks no types.
-    NewObject { dst: Reg, layout: LayoutId, values: Vec<Operand> },
+    NewObject {
+        dst: Reg,
+        layout: LayoutId,
+        values: Vec<Operand>,
+    },
     /// A function value, or a class if `function` is a constructor. Without a context, a call passes one of no meaning.
-    NewFunction { dst: Reg, function: FunctionId, context: Option<Operand> },
-    ModuleState { dst: Reg, unit: UnitId },
+    NewFunction {
+        dst: Reg,
+        function: FunctionId,
+        context: Option<Operand>,
+    },
+    ModuleState {
+        dst: Reg,
+        unit: UnitId,
+    },
 
     /// Reads an object that is certain to have this layout. Fails if the slot is unset.
-    GetSlot { dst: Reg, object: Reg, layout: LayoutId, slot: u32 },
+    GetSlot {
+        dst: Reg,
+        object: Reg,
+        layout: LayoutId,
+        slot: u32,
+    },
     /// Checks no types. Unless it is the `first` store, which declares the slot, it fails if the slot is unset.
-    SetSlot { object: Reg, layout: LayoutId, slot: u32, value: Operand, first: bool },
+    SetSlot {
+        object: Reg,
+        layout: LayoutId,
+        slot: u32,
+        value: Operand,
+        first: bool,
+    },
     /// `object.name` on any value: a field, a key, a bound method, `length`, a vector's part.
-    GetField { dst: Reg, object: Operand, name: TextId },
+    GetField {
+        dst: Reg,
+        object: Operand,
+        name: TextId,
+    },
     /// Checks the field's type. Fails on a vector, whose parts `with_part` replaces.
-    SetField { object: Operand, name: TextId, value: Operand },
-    GetIndex { dst: Reg, object: Operand, index: Operand },
-    SetIndex { object: Operand, index: Operand, value: Operand },
+    SetField {
+        object: Operand,
+        name: TextId,
+        value: Operand,
+    },
+    GetIndex {
+        dst: Reg,
+        object: Operand,
+        index: Operand,
+    },
+    SetIndex {
+        object: Operand,
+        index: Operand,
+        value: Operand,
+    },
     /// Takes the next turn over an array, string or map, or jumps to `done`.
     ///
     /// `walk` is the first of three registers: the collection, and two ints that start at 0.
     /// Without `key`, a map gives its keys as `item`.
-    Next { walk: Reg, key: Option<Reg>, item: Reg, done: Pc },
+    Next {
+        walk: Reg,
+        key: Option<Reg>,
+        item: Reg,
+        done: Pc,
+    },
 
     /// Gives one argument per parameter, with `Constant::Unset` for those left out.
-    Call { dst: Reg, function: FunctionId, context: Operand, arguments: Vec<Operand> },
-    CallValue { dst: Reg, callee: Operand, arguments: Vec<Operand> },
+    Call {
+        dst: Reg,
+        function: FunctionId,
+        context: Operand,
+        arguments: Vec<Operand>,
+    },
+    CallValue {
+        dst: Reg,
+        callee: Operand,
+        arguments: Vec<Operand>,
+    },
     /// If `name` is a prelude method, `on_array` is a copy of it that this call alone uses, so
     /// that prediction keeps the types of different calls apart.
-    CallMethod { dst: Reg, receiver: Operand, name: TextId, arguments: Vec<Operand>, on_array: Option<FunctionId> },
+    CallMethod {
+        dst: Reg,
+        receiver: Operand,
+        name: TextId,
+        arguments: Vec<Operand>,
+        on_array: Option<FunctionId>,
+    },
     /// Gives a number of arguments that the row allows. Optional ones may also be unset.
-    Builtin { dst: Reg, builtin: BuiltinId, arguments: Vec<Operand> },
+    Builtin {
+        dst: Reg,
+        builtin: BuiltinId,
+        arguments: Vec<Operand>,
+    },
 }

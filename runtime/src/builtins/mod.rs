@@ -1,33 +1,84 @@
-//! The one table of built-ins.
+//! The one table of built-ins. The checker, prediction, the optimiser and the manual all read it.
+
+mod arguments;
+mod array;
+mod commands;
+mod global;
+mod internal;
+mod json;
+mod map;
+mod math;
+mod row;
+mod scene;
+mod text;
+mod threads;
+mod vector;
+
+pub use commands::LIBRARIES;
+pub(crate) use math::Random;
+pub use row::{Builtin, Effect, Gives, Intrinsic, Owner, Passes};
+
+use crate::heap::Value;
 use crate::image::Constant;
+use crate::world::{Outcome, World};
+use arguments::Arguments;
+
 crate::index_type!(BuiltinId);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Owner {
-    Global,
-    /// `math`, `log`, `json`, `time`, `Scene`, `Vec2` or `Vec3`.
-    Library(&'static str),
-    /// A method of the values with these tags.
-    Method(crate::tag::Tags),
-    /// A method of one of the runtime's own layouts.
-    Native(crate::image::LayoutId),
-    /// Its name is whole, without the `!`: `q0shell.print`.
-    Command,
-    /// Only lowered code and the prelude call it.
-    Internal,
+const GROUPS: &[&[Builtin]] = &[
+    global::ROWS,
+    json::ROWS,
+    math::ROWS,
+    text::ROWS,
+    array::ROWS,
+    map::ROWS,
+    vector::ROWS,
+    threads::ROWS,
+    scene::ROWS,
+    commands::ROWS,
+    internal::ROWS,
+];
+
+const COUNT: usize = {
+    let (mut count, mut group) = (0, 0);
+    while group < GROUPS.len() {
+        count += GROUPS[group].len();
+        group += 1;
+    }
+    count
+};
+
+static ROWS: [&Builtin; COUNT] = {
+    let mut rows = [&GROUPS[0][0]; COUNT];
+    let (mut filled, mut group, mut index) = (0, 0, 0);
+    while filled < COUNT {
+        rows[filled] = &GROUPS[group][index];
+        filled += 1;
+        (group, index) = if index + 1 < GROUPS[group].len() { (group, index + 1) } else { (group + 1, 0) };
+    }
+    rows
+};
+
+pub fn all() -> impl Iterator<Item = (BuiltinId, &'static Builtin)> {
+    ROWS.iter().enumerate().map(|(index, row)| (BuiltinId::new(index), *row))
 }
 
-pub struct Builtin {
-    pub owner: Owner,
-    pub name: &'static str,
-    /// How many arguments a call must give.
-    pub required: usize,
-    /// How many it may give; `None` for any number.
-    pub most: Option<usize>,
-    /// Read without parentheses, as `time.dt` and `args` are.
-    pub is_property: bool,
-    /// One of the twelve functions of `math` that can also be named bare.
-    pub is_bare: bool,
+pub fn find(owner: Owner, name: &str) -> Option<BuiltinId> {
+    all().find(|(_, row)| row.name == name && row.owner == owner).map(|(id, _)| id)
+}
+
+impl BuiltinId {
+    #[inline]
+    pub fn row(self) -> &'static Builtin {
+        ROWS[self.index()]
+    }
+
+    /// A method's receiver is its first argument. The count has been checked.
+    #[inline]
+    pub(crate) fn run(self, world: &mut World, values: &[Value]) -> Outcome {
+        let row = self.row();
+        (row.run)(world, &Arguments { row, values })
+    }
 }
 
 pub struct BuiltinConstant {
@@ -38,11 +89,30 @@ pub struct BuiltinConstant {
     pub value: Constant,
 }
 
-pub fn all() -> impl Iterator<Item = (BuiltinId, &'static Builtin)> { std::iter::empty() }
-pub fn find(owner: Owner, name: &str) -> Option<BuiltinId> { all().find(|(_, row)| row.owner == owner && row.name == name).map(|(id, _)| id) }
-impl BuiltinId { pub fn row(self) -> &'static Builtin { all().nth(self.index()).unwrap().1 } }
-pub const CONSTANTS: &[BuiltinConstant] = &[];
-/// The names that `import` takes.
-pub const LIBRARIES: &[&str] = &[];
+const fn constant(library: &'static str, name: &'static str, value: Constant) -> BuiltinConstant {
+    BuiltinConstant { library, name, is_bare: false, value }
+}
+
+pub const CONSTANTS: &[BuiltinConstant] = &[
+    BuiltinConstant { is_bare: true, ..constant("math", "pi", Constant::Float(std::f64::consts::PI)) },
+    BuiltinConstant { is_bare: true, ..constant("math", "tau", Constant::Float(std::f64::consts::TAU)) },
+    constant("math", "inf", Constant::Float(f64::INFINITY)),
+    constant("math", "nan", Constant::Float(f64::NAN)),
+    constant("Vec2", "zero", Constant::Vec2([0.0, 0.0])),
+    constant("Vec2", "one", Constant::Vec2([1.0, 1.0])),
+    constant("Vec2", "up", Constant::Vec2([0.0, 1.0])),
+    constant("Vec2", "down", Constant::Vec2([0.0, -1.0])),
+    constant("Vec2", "left", Constant::Vec2([-1.0, 0.0])),
+    constant("Vec2", "right", Constant::Vec2([1.0, 0.0])),
+    constant("Vec3", "zero", Constant::Vec3([0.0, 0.0, 0.0])),
+    constant("Vec3", "one", Constant::Vec3([1.0, 1.0, 1.0])),
+    constant("Vec3", "up", Constant::Vec3([0.0, 1.0, 0.0])),
+    constant("Vec3", "down", Constant::Vec3([0.0, -1.0, 0.0])),
+    constant("Vec3", "left", Constant::Vec3([-1.0, 0.0, 0.0])),
+    constant("Vec3", "right", Constant::Vec3([1.0, 0.0, 0.0])),
+    constant("Vec3", "forward", Constant::Vec3([0.0, 0.0, -1.0])),
+    constant("Vec3", "back", Constant::Vec3([0.0, 0.0, 1.0])),
+];
+
 /// The functions of a script that the scene calls.
 pub const HOOKS: &[&str] = &["start", "update", "on_destroy"];

@@ -1,6 +1,6 @@
 //! What the runtime knows of a function: how to call it, and how to read and unwind its frames.
 
-use super::{FileId, HandlerId, Pc, Reg};
+use super::{FileId, GateId, HandlerId, Pc, Reg};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,5 +67,35 @@ impl HandlerKind {
             HandlerKind::Catch(target) | HandlerKind::Finally(target) | HandlerKind::EndOn(target) => Some(target),
             HandlerKind::Cleanup => None,
         }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FunctionInfo {
+    pub signature: Signature,
+    pub registers: u32,
+    pub handlers: Vec<Handler>,
+    pub ops: Vec<OpInfo>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct OpInfo {
+    pub place: Place,
+    /// The innermost region that it is in.
+    pub handler: Option<HandlerId>,
+    /// How many registers are in use.
+    pub depth: u32,
+    /// Where the result goes, if it is a call.
+    pub result: Option<Reg>,
+    /// Leads into specialised code when a thread resumes after this call.
+    pub gate: Option<GateId>,
+}
+
+impl FunctionInfo {
+    /// The regions around an operation, innermost first.
+    #[inline]
+    pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
+        let handler = |id: Option<HandlerId>| id.map(|id| &self.handlers[id.index()]);
+        std::iter::successors(handler(self.ops[pc.index()].handler), move |inner| handler(inner.parent))
     }
 }

@@ -1,7 +1,55 @@
 //! A program image: the tables that travel with a program's code.
 
+mod exit;
 mod function;
 mod tables;
 
+pub use exit::*;
 pub use function::*;
 pub use tables::*;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub tables: Tables,
+    /// The name of the entity that the entry script is attached to.
+    pub entity_name: String,
+    pub functions: Vec<FunctionInfo>,
+    /// The function that each gate is in.
+    pub gates: Vec<FunctionId>,
+    /// A JIT adds to these as it compiles.
+    pub exits: Vec<Exit>,
+    /// The most values that any function writes from the start of its frame on.
+    pub largest_frame: u32,
+    pub updates: Option<Updates>,
+}
+
+/// The compiled loop that calls `update` on every entity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Updates {
+    /// Takes an array of hooks and nulls, the position to start at, the one to end at, and `dt`.
+    pub run: FunctionId,
+    /// For each unit that has an `update`, a function that takes exactly `dt` and calls it.
+    pub hooks: Vec<Option<FunctionId>>,
+}
+
+impl Updates {
+    /// The register of `run` that holds the position after the hook being called.
+    pub const NEXT: Reg = Reg(2);
+}
+
+impl Image {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("an image has only plain data")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Option<Image> {
+        postcard::from_bytes(bytes).ok()
+    }
+
+    #[inline]
+    pub fn function(&self, id: FunctionId) -> &FunctionInfo {
+        &self.functions[id.index()]
+    }
+}

@@ -39,6 +39,9 @@ stored_index_types! {
     UnitId,
     FileId,
     HandlerId,
+    /// A place where generic code can cross into specialised code.
+    GateId,
+    ExitId,
     /// A slot of a function's frame.
     Reg,
     /// The position of an operation in its function.
@@ -186,14 +189,29 @@ known_texts! {
     X = "x", Y = "y", Z = "z", LENGTH = "length", DONE = "done", INIT = "init",
     NAME = "name", ID = "id", POSITION = "position", ALIVE = "alive", DESTROYED = "destroyed",
     START = "start", UPDATE = "update", ON_DESTROY = "on_destroy",
-    SELF = "<self>", STATE = "<state>", TAGS = "<tags>", RECORD = "<record>", ELEMENTS = "<elements>",
-    GUARDED = "<guarded>", SLEEPERS = "<sleepers>",
+    SELF = "<self>", STATE = "<state>", THREADS = "<threads>", UPDATER = "<updater>", STAGE = "<stage>",
+    HOOK = "<hook>", ELEMENTS = "<elements>",
 }
 
 impl LayoutId {
     pub const EMPTY_MAP: LayoutId = LayoutId(0);
     pub const ENTITY: LayoutId = LayoutId(1);
     pub const CANVAS: LayoutId = LayoutId(2);
+}
+
+/// The slots of `LayoutId::ENTITY`.
+pub mod entity_slot {
+    pub const POSITION: usize = 0;
+    pub const NAME: usize = 1;
+    pub const ID: usize = 2;
+    pub const ALIVE: usize = 3;
+    /// Its script's state, or null.
+    pub const STATE: usize = 4;
+    pub const THREADS: usize = 5;
+    /// Its position in the order of updates, and the function that is called there.
+    pub const UPDATER: usize = 6;
+    pub const HOOK: usize = 7;
+    pub const STAGE: usize = 8;
 }
 
 impl Default for Tables {
@@ -209,7 +227,8 @@ impl Default for Tables {
         let position = Field { rule: Some(TypeId(0)), wide: true, ..Field::plain(TextId::POSITION) };
         let mut entity = vec![position];
         entity.extend([TextId::NAME, TextId::ID, TextId::ALIVE].map(fixed));
-        entity.extend([TextId::STATE, TextId::TAGS, TextId::GUARDED, TextId::SLEEPERS, TextId::RECORD].map(fixed));
+        entity.extend([TextId::STATE, TextId::THREADS, TextId::UPDATER].map(fixed));
+        entity.extend([Field { wide: true, ..fixed(TextId::HOOK) }, fixed(TextId::STAGE)]);
         Tables {
             files: Vec::new(),
             texts: KNOWN_TEXTS.iter().map(|text| (*text).to_owned()).collect(),

@@ -1,0 +1,224 @@
+//! The edge of generated code: entering it, the helpers that it calls, and its exits.
+//!
+//! Generic code keeps its registers on a stack of values. That stack is empty between two tasks,
+//! so the collector never reads it. The SAFETY notes here rely on *the calling contract*: code
+//! that came through `Code::new` passes pointers to set values that last for the call, and frames
+//! that lie on that stack no higher than `last_frame`, beyond which any frame has room.
+
+mod calls;
+mod executable;
+mod exits;
+mod gates;
+mod helpers;
+
+pub use helpers::Helper;
+
+use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, TestMode, UNWINDING};
+use crate::heap::{Marker, Object, Text, Value};
+use crate::image::{Exit, FunctionId, GateId, Image, Pc, UnitId};
+use crate::threads::Frame;
+use crate::world::World;
+use gates::Gate;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
+/// How much of the host's stack script code uses before its frames move to the heap.
+const NATIVE_STACK_BYTES: usize = 256 << 10;
+const STACK_VALUES: usize = 64 << 10;
+
+/// The address of a compiled body.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Code(NonNull<u8>);
+
+impl Code {
+    /// # Safety
+    /// `address` is code that `cogc` generated for the image it is used with, for the function or
+    /// gate that it is given as, and it outlives the world.
+    pub unsafe fn new(address: NonNull<u8>) -> Code {
+        Code(address)
+    }
+}
+
+/// Gives a world its code, each piece when it is first needed.
+pub trait Compiler {
+    fn generic_body(&mut self, function: FunctionId) -> Code;
+    /// Adds the body's exits to `exits`. A gate may have no body.
+    fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code>;
+    /// How often a gate is passed before its body is worth asking for.
+    fn gate_threshold(&self) -> i32;
+}
+
+type GenericBody = unsafe extern "C" fn(*mut World, *mut Value, u64) -> u64;
+
+#[repr(C)]
+pub struct Entry {
+    pub code: GenericBody,
+    /// The number of arguments that needs no adjusting, or `u64::MAX` if there is none.
+    pub parameters: u64,
+}
+
+/// An array that generated code points into.
+#[repr(C)]
+pub struct Shared<T> {
+    first: NonNull<T>,
+    length: usize,
+}
+
+impl<T> Shared<T> {
+    fn new(items: impl Into<Box<[T]>>) -> Shared<T> {
+        let items = NonNull::from(Box::leak(items.into()));
+        Shared { first: items.cast(), length: items.len() }
+    }
+
+    #[inline(always)]
+    fn items(&self) -> &[T] {
+        // SAFETY: it owns that many items, and generated code does not run while they are borrowed.
+        unsafe { NonNull::slice_from_raw_parts(self.first, self.length).as_ref() }
+    }
+
+    #[inline(always)]
+    fn items_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `items`.
+        unsafe { NonNull::slice_from_raw_parts(self.first, self.length).as_mut() }
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        // SAFETY: this is the box that `new` leaked.
+        drop(unsafe { Box::from_raw(NonNull::slice_from_raw_parts(self.first, self.length).as_ptr()) });
+    }
+}
+
+/// Values that are made when a program loads, and last as long as it does.
+pub struct FixedValues {
+    pub constants: Vec<Value>,
+    /// Null for a unit that is not a module.
+    pub module_states: Vec<Value>,
+    /// The strings of one ASCII character.
+    pub characters: Vec<Value>,
+    /// The context of the functions that need none.
+    pub no_context: Object,
+}
+
+/// Generated code reads the fields up to `dump`, as `abi` describes.
+#[repr(C)]
+pub struct Machine {
+    pub(crate) native_stack_limit: usize,
+    /// The highest place on the stack of values where a frame may start.
+    pub(crate) last_frame: *mut Value,
+    /// Where specialised code puts the frame of a generic function that it calls.
+    pub(crate) free_frame: *mut Value,
+    pub(crate) constants: Shared<Value>,
+    pub(crate) module_states: Shared<Value>,
+    pub(crate) characters: Shared<Value>,
+    pub(crate) entries: Shared<Entry>,
+    /// Generic code counts one down at each gate, and tries the gate once it is negative.
+    pub(crate) countdowns: Shared<i32>,
+    pub(crate) no_context: Object,
+    pub(crate) result: Value,
+    pub(crate) helpers: [*const (); Helper::COUNT],
+    pub(crate) arguments: [Value; MAX_ARGUMENTS],
+    pub(crate) dump: [u64; MAX_DUMPED],
+    stack: Shared<MaybeUninit<Value>>,
+    gates: Vec<Gate>,
+    /// Whether the last body to leave its gate did so by a failed guard.
+    guard_failed: bool,
+    /// How often each exit has been passed, when exits are forced.
+    exit_chances: Vec<u32>,
+    /// How many guards have failed, which benchmarks report.
+    pub(crate) failed_guards: u64,
+    compiler: Box<dyn Compiler>,
+}
+
+impl Machine {
+    pub fn new(image: &Image, compiler: Box<dyn Compiler>, values: FixedValues, mode: TestMode) -> Machine {
+        let entries = image.functions.iter().map(|function| Entry {
+            code: calls::compile_and_run,
+            parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },
+        });
+        let stack = Shared::new(Box::new_uninit_slice(STACK_VALUES + image.largest_frame as usize + MAX_ARGUMENTS));
+        let base = stack.first.as_ptr().cast::<Value>();
+        let threshold = if mode == TestMode::Off { compiler.gate_threshold() } else { 0 };
+        Machine {
+            native_stack_limit: 0,
+            last_frame: base.wrapping_add(STACK_VALUES),
+            free_frame: base,
+            constants: Shared::new(values.constants),
+            module_states: Shared::new(values.module_states),
+            characters: Shared::new(values.characters),
+            entries: Shared::new(entries.collect::<Vec<_>>()),
+            countdowns: Shared::new(vec![threshold; image.gates.len()]),
+            no_context: values.no_context,
+            result: Value::NULL,
+            helpers: Helper::addresses(),
+            arguments: [Value::NULL; MAX_ARGUMENTS],
+            dump: [0; MAX_DUMPED],
+            stack,
+            gates: vec![Gate::default(); image.gates.len()],
+            guard_failed: false,
+            exit_chances: Vec::new(),
+            failed_guards: 0,
+            compiler,
+        }
+    }
+
+    #[inline]
+    pub fn character(&self, character: char) -> Option<Text> {
+        self.characters.items().get(character as usize)?.as_text()
+    }
+
+    pub fn module_state(&self, unit: UnitId) -> Value {
+        self.module_states.items()[unit.index()]
+    }
+
+    pub fn trace(&self, marker: &mut Marker) {
+        self.module_states.items().iter().chain(self.characters.items()).for_each(|value| marker.visit(*value));
+        marker.visit(self.no_context);
+    }
+}
+
+impl World {
+    /// Runs one frame, whose saved registers `register` gives, until it returns or unwinds.
+    /// If it was in a call, `result` is what the call gave.
+    #[inline]
+    pub(crate) fn run_frame(
+        &mut self,
+        frame: Frame,
+        register: impl Fn(usize) -> Value,
+        result: Value,
+    ) -> Option<Value> {
+        let function = self.image.function(frame.function);
+        let op = function.ops[frame.pc.index()];
+        let registers = &mut self.machine.stack.items_mut()[..function.registers as usize];
+        for (index, slot) in registers.iter_mut().enumerate() {
+            slot.write(if index < frame.depth as usize { register(index) } else { Value::NULL });
+        }
+        let (mut pc, mut gate) = (frame.pc, None);
+        if let Some(dst) = op.result.filter(|_| frame.in_call) {
+            registers[dst.index()].write(result);
+            (pc, gate) = (Pc(pc.0 + 1), op.gate);
+        }
+        self.machine.native_stack_limit = (&raw const gate as usize).saturating_sub(NATIVE_STACK_BYTES);
+        let base = self.machine.stack.first.as_ptr().cast::<Value>();
+        // SAFETY: the frame is set, at the bottom of the stack, and `pc` is where one like it was saved.
+        unsafe {
+            let status = match gate.and_then(|gate| self.count_and_try_gate(base, gate)) {
+                Some(status @ (RETURNED | UNWINDING)) => status,
+                Some(status) => self.run_generic(frame.function, base, gates::continuation(status)),
+                None => self.run_generic(frame.function, base, pc),
+            };
+            (status == RETURNED).then(|| base.read())
+        }
+    }
+
+    /// # Safety
+    /// `frame` meets the calling contract, and holds the function's registers as they are at `pc`.
+    #[inline(always)]
+    unsafe fn run_generic(&mut self, function: FunctionId, frame: *mut Value, pc: Pc) -> u64 {
+        let code = self.machine.entries.items()[function.index()].code;
+        // SAFETY: the caller's promise, and that of `Code::new`.
+        unsafe { code(self, frame, u64::from(function.0) << 32 | u64::from(pc.0)) }
+    }
+}

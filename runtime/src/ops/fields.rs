@@ -1,0 +1,226 @@
+//! `object.name`: reading it, assigning it, and finding what a call of it runs.
+
+use super::Member;
+use crate::builtins::{self, BuiltinId, Owner};
+use crate::guess::did_you_mean;
+use crate::heap::{Object, Value, View};
+use crate::image::{FunctionId, LayoutId, LayoutKind, TextId, entity_slot};
+use crate::tag::{Tag, Tags};
+use crate::world::{Outcome, World, fail};
+
+/// What `receiver.name(...)` runs.
+pub enum Callee {
+    Method(FunctionId),
+    Builtin(BuiltinId),
+    /// What a field or a key holds.
+    Value(Value),
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn get_field(&self, value: Value, name: TextId) -> Outcome {
+        let found = match (value.view(), name) {
+            (View::Object(object), _) => match self.member(object, name) {
+                Some((holder, Member::Field(slot))) => return self.get_slot(holder, slot as usize),
+                Some((_, Member::Method(method))) => Some(Value::function(Tag::Function, method, object)),
+                None => None,
+            },
+            (View::Map(map), _) => self.map_field(map, name),
+            (View::Array(array), TextId::LENGTH) => Some(array.len().into()),
+            (View::Text(text), TextId::LENGTH) => Some(text.len().into()),
+            (View::Vec2([x, _]) | View::Vec3([x, _, _]), TextId::X) => Some(x.into()),
+            (View::Vec2([_, y]) | View::Vec3([_, y, _]), TextId::Y) => Some(y.into()),
+            (View::Vec3([_, _, z]), TextId::Z) => Some(z.into()),
+            (View::Thread(thread), TextId::DONE) => Some(self.is_done(thread).into()),
+            _ => None,
+        };
+        found.map_or_else(|| self.no_member(value, name, false), Ok)
+    }
+
+    /// A member, and the object that has it: an entity passes on to its script's variables.
+    #[inline]
+    fn member(&self, object: Object, name: TextId) -> Option<(Object, Member)> {
+        if let Some(member) = self.members.of(object.layout(), name) {
+            return Some((object, member));
+        }
+        let state = self.script_state(object)?;
+        self.members.of(state.layout(), name).filter(|m| matches!(m, Member::Field(_))).map(|member| (state, member))
+    }
+
+    pub(crate) fn script_state(&self, object: Object) -> Option<Object> {
+        (object.layout() == LayoutId::ENTITY).then(|| object.get(&self.heap, entity_slot::STATE).as_object())?
+    }
+
+    #[inline]
+    fn map_field(&self, map: Object, name: TextId) -> Option<Value> {
+        if let Some(Member::Field(slot)) = self.members.of(map.layout(), name)
+            && let value = map.get(&self.heap, slot as usize)
+            && !value.is_unset()
+        {
+            return Some(value);
+        }
+        map.table(&self.heap)?.lookup(self.text(name).into())
+    }
+
+    #[inline]
+    pub(crate) fn get_slot(&self, object: Object, slot: usize) -> Outcome {
+        let value = object.get(&self.heap, slot);
+        if value.is_unset() { self.unset_slot(object, slot) } else { Ok(value) }
+    }
+
+    #[cold]
+    fn unset_slot<T>(&self, object: Object, slot: usize) -> Outcome<T> {
+        let layout = self.image.tables.layout(object.layout());
+        let name = self.image.tables.text(layout.fields[slot].name);
+        match layout.kind {
+            LayoutKind::Instance => fail!("the field '{name}' of {} has not been set", layout.name),
+            LayoutKind::Native => self.destroyed(object, name),
+            _ => fail!("'{name}' is used before its declaration has run"),
+        }
+    }
+
+    /// Unless it is the `first` store, the variable must have been declared.
+    #[inline]
+    pub(crate) fn set_slot(&mut self, object: Object, slot: usize, value: Value, first: bool) -> Outcome<()> {
+        if !first {
+            self.get_slot(object, slot)?;
+        }
+        object.set(&mut self.heap, slot, value);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn set_field(&mut self, target: Value, name: TextId, value: Value) -> Outcome<()> {
+        let spelling = self.text(name);
+        match target.view() {
+            View::Map(map) => match self.members.of(map.layout(), name) {
+                Some(Member::Field(slot)) if !map.get(&self.heap, slot as usize).is_unset() => {
+                    self.set_slot(map, slot as usize, value, true)
+                }
+                _ => Ok(map.table_or_new(&mut self.heap).insert(&mut self.heap, spelling.into(), value)?),
+            },
+            View::Object(object) => match self.member(object, name) {
+                Some((holder, Member::Field(slot))) => {
+                    let value = self.checked_for_field(holder.layout(), slot as usize, value)?;
+                    let is_instance = self.image.tables.layout(holder.layout()).kind == LayoutKind::Instance;
+                    self.set_slot(holder, slot as usize, value, is_instance)
+                }
+                Some(_) => fail!("cannot assign to the method '{}' of {}", spelling.as_str(), self.type_name(target)),
+                None => self.no_member(target, name, false),
+            },
+            _ if Tags::VECTOR.has(target.tag()) && self.get_field(target, name).is_ok() => {
+                fail!("cannot assign a part of this vector: it is a copy, held by no variable, field or element")
+            }
+            _ => fail!("cannot assign '{}' of {}", spelling.as_str(), self.describe(target)),
+        }
+    }
+
+    /// The value as a store that finds the field by name would keep it.
+    #[inline]
+    pub(crate) fn checked_for_field(&self, layout: LayoutId, slot: usize, value: Value) -> Outcome {
+        let field = &self.image.tables.layout(layout).fields[slot];
+        match field.rule {
+            _ if field.constant => fail!("cannot assign to the constant '{}'", self.text(field.name).as_str()),
+            Some(rule) => self.coerce(value, rule, field.name),
+            None => Ok(value),
+        }
+    }
+
+    /// Whether `?.` gives up.
+    pub(crate) fn lacks(&self, value: Value, name: TextId, call: bool) -> bool {
+        match value.view() {
+            View::Null => true,
+            View::Map(map) => {
+                self.map_field(map, name).is_none() && !(call && self.members.builtin(value, name).is_some())
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn callee(&self, receiver: Value, name: TextId) -> Outcome<Callee> {
+        let builtin = || self.members.builtin(receiver, name).map(Callee::Builtin);
+        let found = match receiver.view() {
+            View::Object(object) => match self.member(object, name) {
+                Some((_, Member::Method(method))) => Some(Callee::Method(method)),
+                // An entity's own methods come before its script's variables.
+                Some((holder, _)) if holder != object && builtin().is_some() => builtin(),
+                Some((holder, Member::Field(slot))) => Some(Callee::Value(self.get_slot(holder, slot as usize)?)),
+                None => builtin(),
+            },
+            View::Map(map) => match self.map_field(map, name) {
+                Some(entry) if entry.as_callable().is_some() => Some(Callee::Value(entry)),
+                entry => builtin().or(entry.map(Callee::Value)),
+            },
+            _ => builtin(),
+        };
+        found.map_or_else(|| self.no_member(receiver, name, true), Ok)
+    }
+
+    pub(crate) fn destroyed<T>(&self, entity: Object, member: &str) -> Outcome<T> {
+        let name = self.quoted(entity.get(&self.heap, entity_slot::NAME));
+        fail!("cannot use '{member}': the entity {name} was destroyed")
+    }
+
+    #[cold]
+    fn no_member<T>(&self, value: Value, id: TextId, is_call: bool) -> Outcome<T> {
+        let tables = &self.image.tables;
+        let (name, owner) = (tables.text(id), self.type_name(value));
+        let (fields, methods) = (self.field_names(value), self.method_names(value));
+        let guess = did_you_mean(name, fields.iter().chain(&methods).copied());
+        let entity = value.as_object().filter(|object| object.layout() == LayoutId::ENTITY);
+        let state = entity.and_then(|entity| self.script_state(entity));
+        match value.view() {
+            View::Null if is_call => fail!("cannot call '{name}' on null"),
+            View::Null => fail!("cannot read '{name}' of null"),
+            View::Object(object) if entity.is_some() && !self.is_alive(object) => self.destroyed(object, name),
+            _ if state.is_some_and(|state| tables.layout(state.layout()).method(id).is_some()) => {
+                fail!("'{name}' is a function of the entity's script, call it with send(\"{name}\")")
+            }
+            _ if is_call && fields.contains(&name) => fail!("'{name}' of {owner} is not a method, leave out the ()"),
+            _ if is_call => fail!("{owner} has no method '{name}'{guess}"),
+            View::Map(_) if methods.contains(&name) => fail!("map has no key '{name}', did you mean '{name}()'?"),
+            View::Map(_) => fail!("map has no key '{name}'{}", did_you_mean(name, fields)),
+            _ if methods.contains(&name) => fail!("'{name}' of {owner} is a built-in method, call it as {name}()"),
+            _ => fail!("{owner} has no field '{name}'{guess}"),
+        }
+    }
+
+    fn field_names(&self, value: Value) -> Vec<&str> {
+        // A guess among more keys than this would be slow, and seldom right.
+        const MOST_KEYS: usize = 200;
+        let tables = &self.image.tables;
+        match value.view() {
+            View::Map(map) => {
+                self.map_entries(map).take(MOST_KEYS).filter_map(|(key, _)| Some(key.as_text()?.as_str())).collect()
+            }
+            View::Object(object) => {
+                let holders = [Some(object), self.script_state(object)].into_iter().flatten();
+                let fields = holders.flat_map(|holder| &tables.layout(holder.layout()).fields);
+                fields.filter(|field| !tables.is_hidden(field)).map(|field| tables.text(field.name)).collect()
+            }
+            View::Array(_) | View::Text(_) => vec!["length"],
+            View::Vec2(_) => vec!["x", "y"],
+            View::Vec3(_) => vec!["x", "y", "z"],
+            View::Thread(_) => vec!["done"],
+            _ => Vec::new(),
+        }
+    }
+
+    fn method_names(&self, value: Value) -> Vec<&str> {
+        let tables = &self.image.tables;
+        let layout = value.as_object().map(Object::layout);
+        let mut names: Vec<&str> = match value.view() {
+            View::Object(object) => tables.layout(object.layout()).methods.iter().map(|m| tables.text(m.0)).collect(),
+            View::Array(_) => tables.prelude_methods.iter().map(|name| tables.text(*name)).collect(),
+            _ => Vec::new(),
+        };
+        let applies = |owner: Owner| match owner {
+            Owner::Method(tags) => tags.has(value.tag()),
+            Owner::Native(native) => layout == Some(native),
+            _ => false,
+        };
+        names.extend(builtins::all().filter(|(_, row)| applies(row.owner)).map(|(_, row)| row.name));
+        names
+    }
+}

@@ -1,0 +1,18 @@
+//! What each operation of the IR means, for any operands.
+//!
+//! Generated code does the common cases in place and calls these for the rest. An operation that
+//! fails has changed nothing, so specialised code can leave the error to generic code.
+
+mod arithmetic;
+mod compare;
+mod display;
+mod fields;
+mod index;
+mod maps;
+mod members;
+mod types;
+
+pub use compare::{are_equal, order};
+pub use display::clipped;
+pub use fields::Callee;
+pub use members::{Member, Members};

@@ -1,0 +1,91 @@
+//! The live entities, by number, name and tag. Numbers count up, so every list is in the order of making.
+
+use crate::heap::Object;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+struct Listing {
+    entity: Object,
+    tags: Vec<Rc<str>>,
+}
+
+#[derive(Default)]
+struct Groups(FxHashMap<Rc<str>, BTreeMap<i64, Object>>);
+
+impl Groups {
+    /// Gives the shared copy of the key.
+    fn add(&mut self, key: &str, id: i64, entity: Object) -> Rc<str> {
+        let key = self.0.get_key_value(key).map_or_else(|| key.into(), |(known, _)| Rc::clone(known));
+        self.0.entry(Rc::clone(&key)).or_default().insert(id, entity);
+        key
+    }
+
+    fn remove(&mut self, key: &str, id: i64) {
+        if self.0.get_mut(key).is_some_and(|group| group.remove(&id).is_some() && group.is_empty()) {
+            self.0.remove(key);
+        }
+    }
+
+    fn members<'groups>(&'groups self, key: &str) -> impl Iterator<Item = Object> + use<'groups> {
+        self.0.get(key).into_iter().flat_map(|group| group.values().copied())
+    }
+}
+
+#[derive(Default)]
+pub struct Directory {
+    last_id: i64,
+    listings: BTreeMap<i64, Listing>,
+    names: Groups,
+    tags: Groups,
+}
+
+impl Directory {
+    pub(super) fn next_id(&mut self) -> i64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub(super) fn add(&mut self, id: i64, name: &str, entity: Object) {
+        self.listings.insert(id, Listing { entity, tags: Vec::new() });
+        self.names.add(name, id, entity);
+    }
+
+    pub(super) fn remove(&mut self, id: i64, name: &str) {
+        self.names.remove(name, id);
+        for tag in self.listings.remove(&id).into_iter().flat_map(|listing| listing.tags) {
+            self.tags.remove(&tag, id);
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Object> {
+        self.listings.values().map(|listing| listing.entity)
+    }
+
+    pub fn find(&self, name: &str) -> Option<Object> {
+        self.names.members(name).next()
+    }
+
+    pub fn with_tag<'scene>(&'scene self, tag: &str) -> impl Iterator<Item = Object> + use<'scene> {
+        self.tags.members(tag)
+    }
+
+    pub fn has_tag(&self, id: i64, tag: &str) -> bool {
+        self.tags.0.get(tag).is_some_and(|group| group.contains_key(&id))
+    }
+
+    pub fn add_tag(&mut self, id: i64, tag: &str) {
+        if !self.has_tag(id, tag)
+            && let Some(listing) = self.listings.get_mut(&id)
+        {
+            listing.tags.push(self.tags.add(tag, id, listing.entity));
+        }
+    }
+
+    pub fn remove_tag(&mut self, id: i64, tag: &str) {
+        self.tags.remove(tag, id);
+        if let Some(listing) = self.listings.get_mut(&id) {
+            listing.tags.retain(|held| **held != *tag);
+        }
+    }
+}

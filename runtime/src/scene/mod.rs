@@ -1,0 +1,53 @@
+//! The scene: a world's entities, the scripts attached to them, and the frames they live through.
+
+mod directory;
+mod entities;
+mod frame;
+
+pub use directory::Directory;
+
+use crate::heap::{Array, Heap, Marker, Object, OutOfMemory};
+use crate::image::LayoutId;
+
+pub struct Scene {
+    pub directory: Directory,
+    /// A map from name to canvas.
+    pub canvases: Object,
+    /// The entities that have an `update`, in the order they were made. A destroyed one leaves a gap.
+    updaters: Vec<Option<Object>>,
+    /// For each of those, its hook, or null while it must not be called.
+    hooks: Array,
+    gaps: usize,
+    /// Until an entity is destroyed, no thread needs to look at its owner.
+    has_destroyed: bool,
+    /// For each unit, whether its top level as a module has begun.
+    is_loaded: Vec<bool>,
+}
+
+impl Scene {
+    pub fn new(heap: &mut Heap, units: usize) -> Result<Scene, OutOfMemory> {
+        Ok(Scene {
+            directory: Directory::default(),
+            canvases: heap.new_object(LayoutId::EMPTY_MAP, &[])?,
+            updaters: Vec::new(),
+            hooks: heap.new_array(),
+            gaps: 0,
+            has_destroyed: false,
+            is_loaded: vec![false; units],
+        })
+    }
+
+    pub fn update_hooks(&self) -> Array {
+        self.hooks
+    }
+
+    pub fn has_updates(&self) -> bool {
+        self.updaters.len() > self.gaps
+    }
+
+    pub fn trace(&self, marker: &mut Marker) {
+        marker.visit(self.canvases);
+        marker.visit(self.hooks);
+        self.directory.all().for_each(|entity| marker.visit(entity));
+    }
+}

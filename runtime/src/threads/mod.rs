@@ -1,0 +1,220 @@
+//! Script threads, and the driver that runs them.
+//!
+//! Native code never switches threads. It leaves a `Request`, unwinds into heap frames and returns
+//! to the driver, which keeps what is left to do on a stack of `Task`s. So threads that set each
+//! other off use no native stack, and between two tasks every value is somewhere the collector looks.
+
+mod driver;
+mod events;
+mod frames;
+mod lifecycle;
+mod report;
+mod timers;
+mod unwind;
+
+pub use frames::Frame;
+
+use crate::heap::{Array, Marker, Object, Text, Thread, Ticket, Value};
+use crate::image::{FunctionId, Place, UnitId};
+use crate::world::{Outcome, Unwind, World};
+use frames::Unwound;
+use rustc_hash::FxHashSet;
+use std::time::Instant;
+use timers::Timers;
+
+/// What a thread asks of the driver as it unwinds. With none, it has only paused.
+pub enum Request {
+    Throw(Value),
+    /// A run-time error.
+    Fail(Box<str>),
+    /// The end of a `finally`, with the record of what was under way, if anything was.
+    Rethrow(Option<Array>),
+    Quit(u8),
+    Sleep(f64),
+    AwaitFrameEnd,
+    WaitTill(Object, Text),
+    Notify(Array, Value),
+    EndOn(Object, Text),
+    Start(Thread),
+    Await(Thread),
+    Stop(Thread),
+    /// Without an owner, it is that of the thread that asks.
+    Timer {
+        seconds: f64,
+        function: Value,
+        repeats: bool,
+        owner: Option<Object>,
+    },
+    Send {
+        entity: Object,
+        function: FunctionId,
+        arguments: Array,
+    },
+    Spawn {
+        entity: Object,
+        unit: UnitId,
+        overrides: Option<Object>,
+    },
+    Destroy(Object),
+}
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    /// A running thread goes on. If it is in a call, the call gives the value.
+    Resume(Thread, Value),
+    /// As `Resume`, for a thread that set off the tasks above it.
+    Return(Thread, Value),
+    /// The first thread started the second, and now awaits it.
+    Await(Thread, Thread),
+    /// The first thread sent the message that the second ran.
+    Reply(Thread, Thread),
+    /// A wait is over, with this value.
+    Wake(Ticket, Value),
+    /// The thread that the ticket's holder awaits has ended.
+    Join(Ticket, Thread),
+    /// The event of an `endon` has come.
+    Trip(Array),
+    Stop(Thread),
+    /// The call that `after` made is under way or over.
+    EndTimer(Thread),
+    /// Runs a module's top level, after those of the modules it uses, unless that has begun.
+    Load {
+        unit: UnitId,
+        is_vital: bool,
+    },
+    TopLevel {
+        unit: UnitId,
+        state: Object,
+        is_vital: bool,
+    },
+    /// An entity's top level has run, so its hooks can.
+    Begin {
+        entity: Object,
+        unit: UnitId,
+        overrides: Option<Object>,
+    },
+    Updates {
+        next: u32,
+        end: u32,
+    },
+    /// An entity's `on_destroy` has run.
+    Die(Object),
+    /// Its `"destroyed"` event has been sent.
+    StopThreadsOf(Object),
+}
+
+impl Task {
+    /// The thread that it holds back.
+    #[inline]
+    fn caller(self) -> Option<Thread> {
+        match self {
+            Task::Return(thread, _) | Task::Await(thread, _) | Task::Reply(thread, _) => Some(thread),
+            _ => None,
+        }
+    }
+
+    fn values(self) -> [Value; 2] {
+        match self {
+            Task::Resume(thread, value) | Task::Return(thread, value) => [thread.into(), value],
+            Task::Await(first, second) | Task::Reply(first, second) => [first.into(), second.into()],
+            Task::Wake(ticket, value) => [ticket.to_value(), value],
+            Task::Join(ticket, thread) => [ticket.to_value(), thread.into()],
+            Task::Trip(guard) => [guard.into(), Value::NULL],
+            Task::Stop(thread) | Task::EndTimer(thread) => [thread.into(), Value::NULL],
+            Task::Begin { entity, overrides, .. } => [entity.into(), overrides.into()],
+            Task::TopLevel { state: object, .. } | Task::Die(object) | Task::StopThreadsOf(object) => {
+                [object.into(), Value::NULL]
+            }
+            Task::Load { .. } | Task::Updates { .. } => [Value::NULL; 2],
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Threads {
+    tasks: Vec<Task>,
+    /// How many of the tasks a collection has seen already.
+    traced_tasks: usize,
+    /// How many of the tasks hold back a thread.
+    nesting: usize,
+    request: Option<Request>,
+    pub unwound: Unwound,
+    /// Whether the running thread has a stop or an `endon` that a `finally` is holding off.
+    pub is_interrupted: bool,
+    pub timers: Timers,
+    at_frame_end: Vec<Ticket>,
+    /// The frame-end waiters being served.
+    ending_frame: Vec<Ticket>,
+    /// When the hook under way was first seen to be taking long.
+    slow_since: Option<Instant>,
+    timed_out_before: bool,
+    is_out_of_memory: bool,
+    reported: FxHashSet<Option<Place>>,
+    /// Set when the run is over.
+    pub exit_status: Option<u8>,
+}
+
+impl Threads {
+    #[inline(always)]
+    pub fn push(&mut self, task: Task) {
+        self.nesting += usize::from(task.caller().is_some());
+        self.tasks.push(task);
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<Task> {
+        let task = self.tasks.pop()?;
+        self.nesting -= usize::from(task.caller().is_some());
+        self.traced_tasks = self.traced_tasks.min(self.tasks.len());
+        Some(task)
+    }
+
+    pub fn forget_request(&mut self) {
+        self.request = None;
+    }
+
+    pub fn has_reported(&self) -> bool {
+        !self.reported.is_empty()
+    }
+
+    pub fn trace_tasks(&mut self, marker: &mut Marker) {
+        let from = std::mem::replace(&mut self.traced_tasks, self.tasks.len());
+        self.tasks[from..].iter().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
+    }
+
+    /// Also makes the next `trace_tasks` start from the bottom.
+    pub fn trace_waiting(&mut self, marker: &mut Marker) {
+        self.traced_tasks = 0;
+        let tickets = self.timers.tickets().chain(&self.at_frame_end).chain(&self.ending_frame);
+        tickets.for_each(|ticket| marker.visit(ticket.to_value()));
+    }
+}
+
+impl World {
+    /// Makes the running thread unwind, and the driver take up the request.
+    #[inline]
+    pub(crate) fn request<T>(&mut self, request: Request) -> Outcome<T> {
+        self.threads.request = Some(request);
+        Err(Unwind::Requested)
+    }
+
+    #[inline]
+    pub(crate) fn begin_unwinding(&mut self, unwind: Unwind) {
+        if let Some(message) = unwind.into_message() {
+            self.threads.request = Some(Request::Fail(message));
+        }
+    }
+}
+
+impl Unwind {
+    const OUT_OF_MEMORY: &str = "out of memory";
+
+    #[inline]
+    fn into_message(self) -> Option<Box<str>> {
+        match self {
+            Unwind::Error(message) => Some(message),
+            Unwind::OutOfMemory => Some(Unwind::OUT_OF_MEMORY.into()),
+            Unwind::Requested => None,
+        }
+    }
+}
