@@ -1,0 +1,121 @@
+//! Collects one function's operations, and keeps its registers, labels and handler regions.
+
+use crate::ir::{Function, Handler, HandlerId, HandlerKind, Instruction, Op, Operand, Pc, Place, Reg, Signature};
+
+/// A position that may not be known yet. Until `finish`, every `Pc` in the code is a label's number.
+pub type Label = Pc;
+
+pub struct Emitter {
+    /// Given to the operations that follow.
+    pub place: Place,
+    code: Vec<Instruction>,
+    labels: Vec<Pc>,
+    handlers: Vec<Handler>,
+    handler: Option<HandlerId>,
+    depth: u32,
+    /// False straight after an operation that does not go on to the next.
+    is_reachable: bool,
+}
+
+impl Emitter {
+    pub fn new(place: Place, parameters: u32) -> Emitter {
+        let (code, labels, handlers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut emitter =
+            Emitter { place, code, labels, handlers, handler: None, depth: 1 + parameters, is_reachable: true };
+        emitter.emit(Op::Enter);
+        emitter.emit(Op::Start);
+        emitter
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        let leaves = matches!(op, Op::Jump { .. } | Op::Return { .. } | Op::Throw { .. });
+        if self.is_reachable || !leaves {
+            self.is_reachable = !leaves;
+            self.code.push(Instruction { op, place: self.place, handler: self.handler, depth: self.depth });
+        }
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.is_reachable
+    }
+
+    /// The first free register.
+    pub fn mark(&self) -> Reg {
+        Reg(self.depth)
+    }
+
+    pub fn allocate(&mut self) -> Reg {
+        self.depth += 1;
+        Reg(self.depth - 1)
+    }
+
+    /// Frees this register and all above it.
+    pub fn release(&mut self, mark: Reg) {
+        self.depth = mark.0;
+    }
+
+    /// Emits the operation that ends an expression which began at `mark`, and frees its operands.
+    pub fn result(&mut self, mark: Reg, dst: Option<Reg>, op: impl FnOnce(Reg) -> Op) -> Operand {
+        let kept = mark.0 + u32::from(dst.is_none());
+        let dst = dst.unwrap_or(mark);
+        self.depth = self.depth.max(kept);
+        self.emit(op(dst));
+        self.depth = kept;
+        Operand::Reg(dst)
+    }
+
+    /// Emits an operation that writes a new register.
+    pub fn temporary(&mut self, op: impl FnOnce(Reg) -> Op) -> Reg {
+        let dst = self.allocate();
+        self.emit(op(dst));
+        dst
+    }
+
+    pub fn copy(&mut self, dst: Reg, value: Operand) {
+        if value != Operand::Reg(dst) {
+            self.emit(Op::Move { dst, value });
+        }
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels.push(Pc(0));
+        Label::new(self.labels.len() - 1)
+    }
+
+    pub fn place_label(&mut self, label: Label) {
+        self.labels[label.index()] = Pc::new(self.code.len());
+        self.is_reachable = true;
+    }
+
+    pub fn enter_region(&mut self, kind: HandlerKind, register: Reg) {
+        self.handlers.push(Handler { kind, register, parent: self.handler });
+        self.handler = Some(HandlerId::new(self.handlers.len() - 1));
+    }
+
+    pub fn leave_region(&mut self) {
+        self.handler = self.handler.and_then(|handler| self.handlers[handler.index()].parent);
+    }
+
+    pub fn finish(self, signature: Signature) -> Function {
+        let Emitter { mut code, mut handlers, labels, .. } = self;
+        for instruction in &mut code {
+            if let Op::Loop { end: label }
+            | Op::Repeat { header: label }
+            | Op::Jump { to: label }
+            | Op::Branch { to: label, .. }
+            | Op::Next { done: label, .. } = &mut instruction.op
+            {
+                *label = labels[label.index()];
+            }
+        }
+        for handler in &mut handlers {
+            if let HandlerKind::Catch(label) | HandlerKind::Finally(label) | HandlerKind::EndOn(label) =
+                &mut handler.kind
+            {
+                *label = labels[label.index()];
+            }
+        }
+        let registers = code.iter().map(|instruction| instruction.depth).max().unwrap_or(1);
+        Function { signature, registers, code, handlers }
+    }
+}

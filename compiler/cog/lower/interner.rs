@@ -1,0 +1,88 @@
+//! Fills the program's tables, giving equal entries one id.
+
+use crate::cog::check::tree::Literal;
+use crate::ir::{Constant, ConstantId, Field, Layout, LayoutId, LayoutKind, Tables, Tag, TextId};
+use rustc_hash::FxHashMap;
+
+pub struct Interner {
+    pub tables: Tables,
+    texts: FxHashMap<Box<str>, TextId>,
+    constants: FxHashMap<(Tag, [u32; 3]), ConstantId>,
+    map_layouts: FxHashMap<Vec<TextId>, LayoutId>,
+}
+
+impl Default for Interner {
+    fn default() -> Interner {
+        let tables = Tables::default();
+        let texts =
+            tables.texts.iter().enumerate().map(|(index, text)| (text.as_str().into(), TextId::new(index))).collect();
+        let map_layouts = [(Vec::new(), LayoutId::EMPTY_MAP)].into_iter().collect();
+        Interner { tables, texts, constants: FxHashMap::default(), map_layouts }
+    }
+}
+
+impl Interner {
+    pub fn text(&mut self, text: &str) -> TextId {
+        if let Some(id) = self.texts.get(text) {
+            return *id;
+        }
+        let id = TextId::new(self.tables.texts.len());
+        self.tables.texts.push(text.to_owned());
+        self.texts.insert(text.into(), id);
+        id
+    }
+
+    fn constant_of(&mut self, literal: &Literal) -> Constant {
+        match literal {
+            Literal::Scalar(constant) => *constant,
+            Literal::Text(text) => Constant::Text(self.text(text)),
+        }
+    }
+
+    pub fn constant(&mut self, literal: &Literal) -> ConstantId {
+        let constant = self.constant_of(literal);
+        *self.constants.entry((constant.tag(), bits(constant))).or_insert_with(|| {
+            self.tables.constants.push(constant);
+            ConstantId::new(self.tables.constants.len() - 1)
+        })
+    }
+
+    /// Lays the constants side by side, and gives the first.
+    pub fn constant_run(&mut self, literals: &[Literal]) -> ConstantId {
+        let first = ConstantId::new(self.tables.constants.len());
+        for literal in literals {
+            let constant = self.constant_of(literal);
+            self.tables.constants.push(constant);
+        }
+        first
+    }
+
+    pub fn new_layout(&mut self, name: &str, kind: LayoutKind, fields: impl IntoIterator<Item = TextId>) -> LayoutId {
+        let fields = fields.into_iter().map(Field::plain).collect();
+        self.tables.layouts.push(Layout { name: name.to_owned(), kind, fields, methods: Vec::new() });
+        LayoutId::new(self.tables.layouts.len() - 1)
+    }
+
+    pub fn map_layout(&mut self, keys: Vec<TextId>) -> LayoutId {
+        if let Some(layout) = self.map_layouts.get(&keys) {
+            return *layout;
+        }
+        let layout = self.new_layout("map", LayoutKind::Map, keys.iter().copied());
+        self.map_layouts.insert(keys, layout);
+        layout
+    }
+}
+
+/// Floats are compared by their bits: `0.0` and `-0.0` are two constants, and `nan` is one.
+fn bits(constant: Constant) -> [u32; 3] {
+    let halves = |bits: u64| [bits as u32, (bits >> 32) as u32, 0];
+    match constant {
+        Constant::Null | Constant::Unset => [0; 3],
+        Constant::Bool(value) => halves(value.into()),
+        Constant::Int(value) => halves(value as u64),
+        Constant::Float(value) => halves(value.to_bits()),
+        Constant::Vec2([x, y]) => [x, y, 0.0].map(f32::to_bits),
+        Constant::Vec3(parts) => parts.map(f32::to_bits),
+        Constant::Text(text) => halves(text.0.into()),
+    }
+}

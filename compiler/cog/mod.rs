@@ -1,0 +1,54 @@
+//! The front end for Cog: from the bytes of a script, and of the files that it names, to IR.
+//!
+//! `load` reads files through `lex` and `syntax`; `check` looks every name up and finds the
+//! mistakes; `lower` turns what passed into IR. None of them does any I/O.
+//!
+//! Each stage recurses only as deep as the text is nested, which the lexer limits. The deepest
+//! text needs more stack than a thread has by default.
+
+mod check;
+pub mod lex;
+mod load;
+mod lower;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir;
+use crate::source::Sources;
+
+/// Given a name as `use` spells it, gives the file's path for reports and its bytes, or why there are none.
+pub type Load<'a> = dyn FnMut(&str) -> Result<(String, Vec<u8>), String> + 'a;
+
+pub struct Request<'a> {
+    /// As reports show it.
+    pub entry_path: &'a str,
+    /// As `use` spells it.
+    pub entry_name: &'a str,
+    pub entry_bytes: &'a [u8],
+    /// Scripts to include although no `Scene.spawn` names them with a literal.
+    pub listed_scripts: &'a [String],
+    /// Whether developer blocks are part of the program. They are checked either way.
+    pub developer: bool,
+    /// Called at most once for each name.
+    pub load: &'a mut Load<'a>,
+}
+
+pub struct Outcome {
+    pub sources: Sources,
+    /// In the order of their places.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Present unless one of the diagnostics is an error.
+    pub program: Option<ir::Program>,
+}
+
+pub fn compile(request: Request) -> Outcome {
+    let developer = request.developer;
+    let mut diagnostics = Vec::new();
+    let project = load::load(request, &mut diagnostics);
+    let checked = check::check(&project, developer, &mut diagnostics);
+    let program = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| lower::lower(&project, &checked));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.place);
+    Outcome { sources: project.sources, diagnostics, program }
+}
