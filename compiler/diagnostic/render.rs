@@ -5,7 +5,7 @@
 
 use super::Diagnostic;
 use crate::source::{Source, Sources, Span};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::ops::Range;
 
 const MOST_REPORTS: usize = 100;
@@ -25,25 +25,27 @@ pub fn render(sources: &Sources, diagnostics: &[Diagnostic], color: bool) -> Str
         fits
     });
     let mut reports: Vec<String> =
-        shown.take(MOST_REPORTS).map(|diagnostic| renderer.render(&[report(sources, diagnostic)]) + "\n").collect();
+        shown.take(MOST_REPORTS).map(|diagnostic| report(&renderer, sources, diagnostic)).collect();
     if diagnostics.len() > reports.len() {
         reports.push(format!("  ... and {} more\n", diagnostics.len() - reports.len()));
     }
     reports.join("\n")
 }
 
-fn report<'a>(sources: &'a Sources, diagnostic: &Diagnostic) -> Group<'a> {
+fn report(renderer: &Renderer, sources: &Sources, diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(shortened(&diagnostic.message)));
-    if let Some((source, span)) = diagnostic.place {
-        let source = &sources[source];
-        let line = source.line_of(span.start) as usize;
-        // The place is given apart from the excerpt, whose columns are off once it is clipped.
-        group = group.element(Origin::path(source.path.as_str()).line(line).char_column(source.column_of(span.start)));
-        let (text, marked) = excerpt(source, span);
-        group = group.element(Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(marked)));
-    }
-    group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(shortened(help))))
+    let title = Group::with_title(level.primary_title(shortened(&diagnostic.message)));
+    let help = diagnostic.help.iter().map(|help| Level::HELP.message(shortened(help)));
+    let Some((source, span)) = diagnostic.place else { return renderer.render(&[title.elements(help)]) + "\n" };
+    let source = &sources[source];
+    let (line, (text, marked)) = (source.line_of(span.start), excerpt(source, span));
+    let place = |column: usize| format!(":{line}:{column}\n");
+    let shown_place = place(text[..marked.start].chars().count() + 1);
+    let snippet = Snippet::source(text).path(source.path.as_str()).line_start(line as usize);
+    let rendered =
+        renderer.render(&[title.element(snippet.annotation(AnnotationKind::Primary.span(marked))).elements(help)]);
+    // The renderer counts columns in the excerpt, which may have lost the start of its line.
+    rendered.replacen(&shown_place, &place(source.column_of(span.start)), 1) + "\n"
 }
 
 fn shortened(message: &str) -> String {

@@ -167,8 +167,8 @@ impl Checker<'_> {
                 stores.by_nested_function |= !is_own;
             }
             Target::ScriptVariable(item) if !is_part && self.frame().kind == FrameKind::TopLevel => {
-                if let Some((assigned, _)) = &mut self.top_level.in_while {
-                    assigned.insert(item.id);
+                if let Some(in_while) = &mut self.top_level.in_while {
+                    in_while.assigned.insert(item.id);
                 }
             }
             _ => {}

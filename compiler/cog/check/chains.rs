@@ -199,8 +199,8 @@ impl Checker<'_> {
             ItemKind::Module(_) => return self.not_a_value(span, "a module"),
             ItemKind::Variable(_) => {
                 self.touch_script_variable(item, span);
-                if let Some((_, read)) = self.top_level.in_while.as_mut().filter(|_| self.frames.len() > 1) {
-                    read.push((item.id, span));
+                if let Some(in_while) = self.top_level.in_while.as_mut().filter(|_| self.frames.len() > 1) {
+                    in_while.read_by_functions.push((item.id, span));
                 }
                 return ExpressionKind::ScriptVariable(item);
             }

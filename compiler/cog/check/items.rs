@@ -26,8 +26,14 @@ pub struct TopLevel {
     pub declared: FxHashSet<ItemId>,
     /// A function or another file could have looked at the script's variables by now.
     pub may_be_observed: bool,
-    /// Inside a `while`: the script variables that it assigns, and those that functions made in it read.
-    pub in_while: Option<(FxHashSet<ItemId>, Vec<(ItemId, Span)>)>,
+    pub in_while: Option<WhileLoop>,
+}
+
+/// What the outermost `while` of top-level code does with script variables.
+#[derive(Default)]
+pub struct WhileLoop {
+    pub assigned: FxHashSet<ItemId>,
+    pub read_by_functions: Vec<(ItemId, Span)>,
 }
 
 impl<'p> Checker<'p> {
@@ -259,8 +265,8 @@ impl<'p> Checker<'p> {
     }
 
     pub(super) fn warn_about_counters_read_late(&mut self) {
-        let Some((mut assigned, read)) = self.top_level.in_while.take() else { return };
-        for (id, span) in read.into_iter().filter(|(id, _)| assigned.remove(id)) {
+        let Some(WhileLoop { mut assigned, read_by_functions }) = self.top_level.in_while.take() else { return };
+        for (id, span) in read_by_functions.into_iter().filter(|(id, _)| assigned.remove(id)) {
             let name = self.program.item(id).name.clone();
             let message =
                 format!("'{name}' is a script variable, so this function sees its latest value, not this turn's");

@@ -36,8 +36,8 @@ pub struct Hopeless {
 }
 
 pub fn lex(mistakes: &mut Mistakes) -> Result<Lexed, Hopeless> {
-    let (mut lexed, was_cut_short) = scan::scan(mistakes)?;
-    let balanced = brackets::balance(&lexed.lexemes, was_cut_short, mistakes);
+    let (mut lexed, lost_brackets) = scan::scan(mistakes)?;
+    let balanced = brackets::balance(&lexed.lexemes, lost_brackets, mistakes);
     lexed.lexemes = layout::lay_out(&balanced, mistakes)?;
     Ok(lexed)
 }

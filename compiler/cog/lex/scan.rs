@@ -51,11 +51,11 @@ pub(super) struct Scanner<'a, 'm> {
     /// The strings that the position is inside, outermost first.
     pub strings: Vec<OpenString>,
     pub starts_line: bool,
-    /// An unclosed string or comment swallowed some code, and perhaps brackets with it.
-    pub was_cut_short: bool,
+    /// An unclosed string or comment swallowed brackets that others were meant to pair with.
+    pub lost_brackets: bool,
 }
 
-/// Also gives `Scanner::was_cut_short`.
+/// Also gives `Scanner::lost_brackets`.
 pub fn scan(mistakes: &mut Mistakes) -> Result<(Lexed, bool), Hopeless> {
     let source = mistakes.source;
     let mut scanner = Scanner {
@@ -65,7 +65,7 @@ pub fn scan(mistakes: &mut Mistakes) -> Result<(Lexed, bool), Hopeless> {
         mistakes,
         strings: Vec::new(),
         starts_line: true,
-        was_cut_short: false,
+        lost_brackets: false,
     };
     if scanner.text.starts_with("#!") {
         scanner.line_comment();
@@ -74,7 +74,7 @@ pub fn scan(mistakes: &mut Mistakes) -> Result<(Lexed, bool), Hopeless> {
         scanner.next_token(character)?;
     }
     scanner.abandon_strings();
-    Ok((scanner.lexed, scanner.was_cut_short))
+    Ok((scanner.lexed, scanner.lost_brackets))
 }
 
 pub(super) fn continues_name(character: char) -> bool {
@@ -114,6 +114,10 @@ impl<'a> Scanner<'a, '_> {
 
     pub fn report(&mut self, start: usize, message: impl Into<String>) {
         self.mistakes.report(self.span_from(start), message);
+    }
+
+    pub fn note_swallowed(&mut self, start: usize) {
+        self.lost_brackets |= self.text[start..self.position].contains(['(', ')', '[', ']', '{', '}', '#']);
     }
 
     fn next_token(&mut self, first: char) -> Result<(), Hopeless> {
@@ -192,7 +196,7 @@ impl<'a> Scanner<'a, '_> {
                 }
                 None => {
                     self.mistakes.report(Span::new(start, start + 2), "this comment is never closed: it needs a '*/'");
-                    self.was_cut_short = true;
+                    self.note_swallowed(start);
                     break;
                 }
             }

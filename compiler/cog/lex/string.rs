@@ -140,9 +140,10 @@ impl Scanner<'_, '_> {
         lexemes.truncate(first + 1);
         lexemes[first].token = Token::Invalid;
         lexemes[first].span.end = self.position as u32;
-        self.mistakes.report_if_first(lexemes[first].span, message);
+        let span = lexemes[first].span;
+        self.mistakes.report_if_first(span, message);
         self.strings.clear();
-        self.was_cut_short = true;
+        self.note_swallowed(span.start as usize);
     }
 
     pub(super) fn string_in_other_quotes(&mut self, quote: char) {
@@ -157,7 +158,7 @@ impl Scanner<'_, '_> {
         self.eat_while(|character| character != '\n' && !closers.contains(&character));
         match self.peek().filter(|closer| *closer != '\n') {
             Some(closer) => self.position += closer.len_utf8(),
-            None => self.was_cut_short = true,
+            None => self.note_swallowed(start),
         }
         let message = format!("a string takes straight double quotes, as in \"text\", not {kind}");
         self.mistakes.report(Span::new(start, self.position), message);

@@ -101,7 +101,8 @@ impl SyntaxError<'_> {
 
     fn habit_here(&self) -> Option<String> {
         let (found, word, previous) = (self.token(self.position), self.text(self.position), self.previous());
-        let follows_value = self.expects("and");
+        // Neither a map's key nor an enum's member is a value.
+        let follows_value = previous.ends_value() && !self.expects(":") && self.token(0) != Token::Enum;
         let is_case = matches!(self.token(0), Token::Case | Token::Default);
         let message = match found {
             Token::Step(step) => return Some(format!("Cog has no '{word}': write '{}= 1'", step.symbol())),
@@ -115,7 +116,7 @@ impl SyntaxError<'_> {
             }
             Token::Question => TERNARY,
             Token::Bang => "'!' can only end the name of a command, at the start of a statement",
-            Token::Comparison(_) | Token::Is if follows_value => {
+            Token::Comparison(_) | Token::Is if self.expects("and") => {
                 "comparisons do not chain: join them with 'and', as in '0 < x and x < 10'"
             }
             Token::Comparison(Comparison::Less) if previous == Token::Name => "a type takes no '<...>' in Cog",
@@ -133,6 +134,7 @@ impl SyntaxError<'_> {
             Token::Fn if self.expects_value() => LAMBDA,
             Token::OpenParen if previous == Token::Fn => LAMBDA,
             Token::OpenBrace if previous == Token::CloseParen && !self.expects("{") => return self.missing_fn(),
+            _ if self.expects("catch") => "a 'try' block needs a 'catch' or a 'finally' after it",
             Token::Else if !self.expects("{") => "this 'else' has no 'if' block just before it",
             Token::Catch | Token::Finally if !self.expects("{") => {
                 return Some(format!("this '{word}' has no 'try' block just before it"));
@@ -144,7 +146,6 @@ impl SyntaxError<'_> {
             Token::Arithmetic(Arithmetic::Add) if self.position == 0 => {
                 "a statement cannot start with '+': to continue a line, put the operator at the end of it"
             }
-            _ if self.expects("catch") => "a 'try' block needs a 'catch' or a 'finally' after it",
             _ if Token::keyword(word).is_some() && self.expects("name") && !self.expects_value() => {
                 return Some(format!("'{word}' is a keyword, so it cannot be used as a name"));
             }
