@@ -1,1 +1,5 @@
-fn main() {}
+//! The `cogc` command.
+
+fn main() -> std::process::ExitCode {
+    cogc::cli::main()
+}

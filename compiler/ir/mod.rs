@@ -13,6 +13,13 @@
 //! - Only `Repeat` jumps backward. Loops nest, and nothing jumps into one from outside.
 //! - An operation names only registers below its `depth`.
 
+mod dump;
+mod flow;
+mod verify;
+
+pub use flow::Liveness;
+pub use verify::verify;
+
 use cog_runtime::builtins::BuiltinId;
 pub use cog_runtime::image::{
     Constant, ConstantId, Field, FileId, FunctionId, FunctionKind, Handler, HandlerId, HandlerKind, Layout, LayoutId,

@@ -2,7 +2,7 @@
 
 mod decode;
 
-pub use decode::{BadEncoding, decode};
+pub use decode::decode;
 
 cog_runtime::index_type!(
     /// A file in `Sources`. Not a `FileId`: a file may be read and checked, yet be no part of the program.

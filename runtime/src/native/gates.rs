@@ -28,9 +28,12 @@ impl World {
     #[inline]
     pub(super) unsafe fn count_and_try_gate(&mut self, frame: *mut Value, gate: GateId) -> Option<u64> {
         let countdown = &mut self.machine.countdowns.items_mut()[gate.index()];
-        *countdown -= 1;
+        if *countdown > 0 {
+            *countdown -= 1;
+            return None;
+        }
         // SAFETY: the caller's promise.
-        if *countdown < 0 { unsafe { self.try_gate(frame, gate) } } else { None }
+        unsafe { self.try_gate(frame, gate) }
     }
 
     /// Gives the body's status, if the gate has a body.

@@ -114,7 +114,7 @@ pub struct Machine {
     pub(crate) module_states: Shared<Value>,
     pub(crate) characters: Shared<Value>,
     pub(crate) entries: Shared<Entry>,
-    /// Generic code counts one down at each gate, and tries the gate once it is negative.
+    /// Generic code counts one down at each gate, and tries the gate when it is zero.
     pub(crate) countdowns: Shared<i32>,
     pub(crate) no_context: Object,
     pub(crate) result: Value,

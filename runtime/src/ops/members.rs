@@ -45,7 +45,7 @@ impl Members {
                     members.builtins.extend(tags.iter().map(|tag| (key(tag as u32, name), id)));
                 }
                 (Some(name), Owner::Native(layout)) => {
-                    drop(members.builtins.insert(key(native_owner(layout), name), id))
+                    members.builtins.insert(key(native_owner(layout), name), id);
                 }
                 _ => {}
             }

@@ -1,0 +1,158 @@
+//! Turns bodies into machine code in a Cranelift module, which is the JIT's memory or an object file.
+
+pub mod jit;
+mod lower;
+pub mod object;
+mod target;
+
+use crate::generic;
+use crate::ir::FunctionId;
+use crate::plan::Plan;
+use crate::predict::Prediction;
+use crate::specialise::Specialiser;
+use crate::ssa::{self, Body, BodyId, Builder, Callee, Convention, End, Type};
+use cog_runtime::abi::{self, TestMode};
+use cog_runtime::image::{Exit, GateId};
+use cranelift_codegen::Context;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_module::{FuncId, Linkage, Module, ModuleReloc};
+use lower::Link;
+use rustc_hash::FxHashMap;
+use std::fmt::Write;
+use target::{Effort, Target};
+
+/// What to write out about each body as it is compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    Ir,
+    Clif,
+    Assembly,
+}
+
+struct Generator<M> {
+    module: M,
+    target: Target,
+    plan: Plan,
+    specialiser: Specialiser,
+    links: FxHashMap<Link, FuncId>,
+    /// The bodies that are called by compiled code, and are not compiled yet.
+    owed: Vec<(Link, FuncId)>,
+    listing: Option<(Listing, String)>,
+}
+
+/// A name that is safe in any object format, whatever the script's names hold.
+fn symbol(kind: &str, label: &str) -> String {
+    let safe = |character: char| if character.is_ascii_alphanumeric() { character } else { '_' };
+    format!("cog_{kind}_{}", label.chars().map(safe).collect::<String>())
+}
+
+impl<M: Module> Generator<M> {
+    fn new(module: M, target: Target, plan: Plan, prediction: Prediction) -> Generator<M> {
+        let (specialiser, links) = (Specialiser::new(prediction), FxHashMap::default());
+        Generator { module, target, plan, specialiser, links, owed: Vec::new(), listing: None }
+    }
+
+    fn generic_body(&mut self, function: FunctionId) -> Result<FuncId, String> {
+        if let Some((Listing::Ir, text)) = &mut self.listing {
+            self.plan.program.dump_function(function, text);
+            text.push('\n');
+        }
+        let effort = if generic::is_tuned(&self.plan, function) { Effort::Moderate } else { Effort::Least };
+        let body = generic::build(&self.plan, function);
+        let id = self.declare(&symbol("generic", &self.plan.program.label(function)), &body)?;
+        self.define(id, &body, effort).map(|()| id)
+    }
+
+    /// Also compiles every specialised function that the body leads to.
+    fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Result<Option<FuncId>, String> {
+        let Some(body) = self.specialiser.gate_body(&self.plan, gate, exits) else { return Ok(None) };
+        let place = self.plan.gates[gate.index()];
+        let label = format!("{}_at_{}", self.plan.program.label(place.function), place.pc.0);
+        let id = self.declare(&symbol("gate", &label), &body)?;
+        self.define(id, &body, Effort::Most)?;
+        while let Some((link, id)) = self.owed.pop() {
+            let body = match link {
+                Link::Body(body) => self.specialiser.function_body(&self.plan, body, exits),
+                Link::RareCallStub => rare_call_stub(),
+            };
+            self.define(id, &body, Effort::Most)?;
+        }
+        Ok(Some(id))
+    }
+
+    fn declare(&mut self, name: &str, body: &Body) -> Result<FuncId, String> {
+        let signature = lower::signature(self.module.isa(), body.convention, &body.parameter_types(), &body.results);
+        self.module.declare_function(name, Linkage::Local, &signature).map_err(internal)
+    }
+
+    fn declare_link(&mut self, link: Link) -> FuncId {
+        if let Some(id) = self.links.get(&link) {
+            return *id;
+        }
+        let (name, convention, parameters, results) = match link {
+            Link::Body(id @ BodyId(number)) => {
+                let variant = self.specialiser.variant(id);
+                let name = symbol("fast", &format!("{}_{number}", self.plan.program.label(variant.function)));
+                (
+                    name,
+                    Convention::Internal,
+                    [vec![Type::Int], variant.parameter_types()].concat(),
+                    variant.result_types(),
+                )
+            }
+            Link::RareCallStub => {
+                (symbol("rare", "call"), Convention::SavesEverything, rare_call_stub().parameter_types(), Vec::new())
+            }
+        };
+        let signature = lower::signature(self.module.isa(), convention, &parameters, &results);
+        let id =
+            self.module.declare_function(&name, Linkage::Local, &signature).expect("each link has a name of its own");
+        self.links.insert(link, id);
+        self.owed.push((link, id));
+        id
+    }
+
+    fn define(&mut self, id: FuncId, body: &Body, effort: Effort) -> Result<(), String> {
+        let name = self.module.declarations().get_function_decl(id).linkage_name(id).into_owned();
+        if cfg!(debug_assertions) || self.plan.mode != TestMode::Off || self.listing.is_some() {
+            ssa::verify(body).map_err(|fault| internal(format!("{name}: {fault}")))?;
+        }
+        let isa = self.target.isa(effort);
+        let mut context = Context::for_function(lower::lower(body, &*isa, &mut |link, function| {
+            let callee = self.declare_link(link);
+            self.module.declare_func_in_func(callee, function)
+        }));
+        let _ = match &mut self.listing {
+            Some((Listing::Ir, text)) if effort == Effort::Most => writeln!(text, "{name}:\n{body}"),
+            Some((Listing::Clif, text)) => writeln!(text, "; {name}\n{}", context.func),
+            _ => Ok(()),
+        };
+        context.set_disasm(matches!(self.listing, Some((Listing::Assembly, _))));
+        context
+            .compile(&*isa, &mut ControlPlane::default())
+            .map_err(|error| internal(format!("{name}: {:?}", error.inner)))?;
+        let code = context.compiled_code().expect("it was just compiled");
+        if let Some(((_, text), assembly)) = self.listing.as_mut().zip(code.vcode.as_ref()) {
+            let _ = writeln!(text, "{name}:\n{assembly}");
+        }
+        let relocations: Vec<ModuleReloc> =
+            code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
+        let alignment = u64::from(code.buffer.alignment).max(if effort == Effort::Most { 64 } else { 16 });
+        self.module.define_function_bytes(id, alignment, code.code_buffer(), &relocations).map_err(internal)
+    }
+}
+
+fn internal(fault: impl std::fmt::Display) -> String {
+    format!("internal compiler error: {fault}")
+}
+
+/// Calls the helper whose address it is given. In the C convention no float register survives a
+/// call, so one that is hardly ever made would still push a loop's values onto the stack.
+fn rare_call_stub() -> Body {
+    let (mut builder, parameters) =
+        Builder::new(Convention::SavesEverything, &[Type::Int; 1 + lower::RARE_ARGUMENTS], Vec::new());
+    let result = builder.call(Callee::Address, parameters, &[Type::Int])[0];
+    builder.store(Body::WORLD, abi::DUMP, result);
+    builder.end(End::Return(Vec::new()));
+    builder.body
+}

@@ -1,0 +1,103 @@
+//! Compiles a whole program into an object file, with its image and a `main`.
+
+use super::target::{Effort, Target};
+use super::{Generator, Listing, internal};
+use crate::ir::FunctionId;
+use crate::plan::Plan;
+use crate::predict::Prediction;
+use cog_runtime::abi::{self, BuiltProgram};
+use cog_runtime::image::{GateId, Image};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, types};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleResult};
+use cranelift_object::{ObjectBuilder, ObjectModule};
+use std::mem::offset_of;
+
+pub struct Built {
+    pub object: Vec<u8>,
+    /// Empty unless one was asked for.
+    pub listing: String,
+}
+
+pub fn build(plan: Plan, prediction: Prediction, entity_name: &str, listing: Option<Listing>) -> Result<Built, String> {
+    let (target, mut image) = (Target::portable()?, plan.image(entity_name));
+    let builder = ObjectBuilder::new(target.isa(Effort::Most), "cog", cranelift_module::default_libcall_names())
+        .map_err(internal)?;
+    let mut generator = Generator::new(ObjectModule::new(builder), target, plan, prediction);
+    generator.listing = listing.map(|listing| (listing, String::new()));
+
+    let mut bodies = Vec::new();
+    for function in (0..image.functions.len()).map(FunctionId::new) {
+        bodies.push(Some(generator.generic_body(function)?));
+    }
+    for gate in (0..image.gates.len()).map(GateId::new) {
+        bodies.push(generator.gate_body(gate, &mut image.exits)?);
+    }
+    let Generator { mut module, plan, listing, .. } = generator;
+    let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
+    define_main(&mut module, program).map_err(internal)?;
+    Ok(Built {
+        object: module.finish().emit().map_err(internal)?,
+        listing: listing.map(|(_, text)| text).unwrap_or_default(),
+    })
+}
+
+/// Lays out a `BuiltProgram` and the addresses that follow it.
+fn define_program(
+    module: &mut ObjectModule,
+    image: &Image,
+    bodies: &[Option<FuncId>],
+    test_mode: u64,
+) -> ModuleResult<DataId> {
+    const WORD: usize = size_of::<u64>();
+    let (bytes, mut data) = (image.to_bytes(), DataDescription::new());
+    let mut record = vec![0; size_of::<BuiltProgram>() + bodies.len() * WORD];
+    record[offset_of!(BuiltProgram, image_bytes)..][..WORD].copy_from_slice(&(bytes.len() as u64).to_le_bytes());
+    record[offset_of!(BuiltProgram, test_mode)..][..WORD].copy_from_slice(&test_mode.to_le_bytes());
+
+    let image = module.declare_data("cog_image", Linkage::Local, false, false)?;
+    data.define(bytes.into());
+    module.define_data(image, &data)?;
+
+    let (program, mut data) =
+        (module.declare_data("cog_program", Linkage::Local, false, false)?, DataDescription::new());
+    data.define(record.into());
+    data.set_align(WORD as u64);
+    let image = module.declare_data_in_data(image, &mut data);
+    data.write_data_addr(offset_of!(BuiltProgram, image) as u32, image, 0);
+    for (index, body) in bodies.iter().enumerate() {
+        if let Some(body) = body {
+            let body = module.declare_func_in_data(*body, &mut data);
+            data.write_function_addr((size_of::<BuiltProgram>() + index * WORD) as u32, body);
+        }
+    }
+    module.define_data(program, &data).map(|()| program)
+}
+
+fn define_main(module: &mut ObjectModule, program: DataId) -> ModuleResult<()> {
+    let mut context = module.make_context();
+    context.func.signature.params = [types::I32, types::I64].map(AbiParam::new).to_vec();
+    context.func.signature.returns = vec![AbiParam::new(types::I32)];
+    let main = module.declare_function("main", Linkage::Export, &context.func.signature)?;
+    let mut with_program = context.func.signature.clone();
+    with_program.params.push(AbiParam::new(types::I64));
+    let entry = module.declare_function(abi::EXECUTABLE_ENTRY, Linkage::Import, &with_program)?;
+    let (entry, program) = (
+        module.declare_func_in_func(entry, &mut context.func),
+        module.declare_data_in_func(program, &mut context.func),
+    );
+
+    let mut builder_context = FunctionBuilderContext::new();
+    let mut builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
+    let block = builder.create_block();
+    builder.append_block_params_for_function_params(block);
+    builder.switch_to_block(block);
+    let mut arguments = builder.block_params(block).to_vec();
+    arguments.push(builder.ins().symbol_value(types::I64, program));
+    let call = builder.ins().call(entry, &arguments);
+    let status = builder.inst_results(call)[0];
+    builder.ins().return_(&[status]);
+    builder.seal_all_blocks();
+    builder.finalize(module.target_config());
+    module.define_function(main, &mut context)
+}

@@ -1,0 +1,181 @@
+//! What each operation reads and writes, where it can go next, and which registers are live there.
+
+use super::{Function, HandlerKind, Op, Operand, Pc, Reg, Test};
+
+impl Test {
+    pub fn operands(&self) -> Vec<Operand> {
+        match *self {
+            Test::Truthy(value) | Test::Tagged(value, _) | Test::Lacks { object: value, .. } => vec![value],
+            Test::Compare(_, left, right) => vec![left, right],
+        }
+    }
+}
+
+impl Op {
+    pub fn operands(&self) -> Vec<Operand> {
+        let after = |first: Operand, rest: &[Operand]| [&[first], rest].concat();
+        match self {
+            Op::Enter | Op::Start | Op::Loop { .. } | Op::Repeat { .. } | Op::Jump { .. } => Vec::new(),
+            Op::ConstantArray { .. } | Op::ModuleState { .. } => Vec::new(),
+            Op::Branch { test, .. } => test.operands(),
+            Op::Return { value } | Op::Throw { value } | Op::Move { value, .. } | Op::Unary { value, .. } => {
+                vec![*value]
+            }
+            Op::Is { value, .. } | Op::Coerce { value, .. } | Op::GetField { object: value, .. } => vec![*value],
+            Op::Arithmetic { left, right, .. } | Op::Compare { left, right, .. } => vec![*left, *right],
+            Op::NewArray { items: all, .. }
+            | Op::NewObject { values: all, .. }
+            | Op::Builtin { arguments: all, .. } => all.clone(),
+            Op::NewFunction { context, .. } => context.iter().copied().collect(),
+            Op::GetSlot { object, .. } => vec![Operand::Reg(*object)],
+            Op::SetSlot { object, value, .. } => vec![Operand::Reg(*object), *value],
+            Op::SetField { object, value, .. } => vec![*object, *value],
+            Op::GetIndex { object, index, .. } => vec![*object, *index],
+            Op::SetIndex { object, index, value } => vec![*object, *index, *value],
+            Op::Next { walk, .. } => (0..3).map(|offset| Operand::Reg(Reg(walk.0 + offset))).collect(),
+            Op::Call { context: first, arguments, .. }
+            | Op::CallValue { callee: first, arguments, .. }
+            | Op::CallMethod { receiver: first, arguments, .. } => after(*first, arguments),
+        }
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.operands().into_iter().filter_map(|operand| match operand {
+            Operand::Reg(register) => Some(register),
+            Operand::Constant(_) => None,
+        })
+    }
+
+    /// The register that takes its one result.
+    pub fn dst(&self) -> Option<Reg> {
+        match *self {
+            Op::Move { dst, .. } | Op::Unary { dst, .. } | Op::Arithmetic { dst, .. } | Op::Compare { dst, .. } => {
+                Some(dst)
+            }
+            Op::Is { dst, .. } | Op::Coerce { dst, .. } | Op::ModuleState { dst, .. } => Some(dst),
+            Op::NewArray { dst, .. } | Op::ConstantArray { dst, .. } | Op::NewObject { dst, .. } => Some(dst),
+            Op::NewFunction { dst, .. }
+            | Op::GetSlot { dst, .. }
+            | Op::GetField { dst, .. }
+            | Op::GetIndex { dst, .. } => Some(dst),
+            _ => self.call_result(),
+        }
+    }
+
+    pub fn call_result(&self) -> Option<Reg> {
+        match *self {
+            Op::Call { dst, .. } | Op::CallValue { dst, .. } | Op::CallMethod { dst, .. } | Op::Builtin { dst, .. } => {
+                Some(dst)
+            }
+            _ => None,
+        }
+    }
+
+    /// The registers that it has written when it goes on to the next operation.
+    pub fn writes(&self) -> Vec<Reg> {
+        match *self {
+            Op::Next { walk, key, item, .. } => {
+                [Reg(walk.0 + 1), Reg(walk.0 + 2), item].into_iter().chain(key).collect()
+            }
+            _ => self.dst().into_iter().collect(),
+        }
+    }
+
+    pub fn jump_target(&self) -> Option<Pc> {
+        match *self {
+            Op::Jump { to } | Op::Branch { to, .. } | Op::Next { done: to, .. } | Op::Repeat { header: to } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Op::Jump { .. } | Op::Repeat { .. } | Op::Return { .. } | Op::Throw { .. })
+    }
+}
+
+impl Function {
+    pub fn op(&self, pc: Pc) -> &Op {
+        &self.code[pc.index()].op
+    }
+
+    pub fn ops(&self) -> impl DoubleEndedIterator<Item = (Pc, &Op)> {
+        self.code.iter().enumerate().map(|(index, instruction)| (Pc::new(index), &instruction.op))
+    }
+
+    /// The regions around an operation, innermost first.
+    pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &super::Handler> {
+        let handler = |id: Option<super::HandlerId>| id.map(|id| &self.handlers[id.index()]);
+        std::iter::successors(handler(self.code[pc.index()].handler), move |inner| handler(inner.parent))
+    }
+
+    /// For each operation, the header of the innermost loop that it is in.
+    pub fn enclosing_loops(&self) -> Vec<Option<Pc>> {
+        let mut open = Vec::new();
+        let header_of = |(pc, op): (Pc, &Op)| match op {
+            Op::Loop { .. } => Some(*open.push_mut(pc)),
+            Op::Repeat { .. } => open.pop(),
+            _ => open.last().copied(),
+        };
+        self.ops().map(header_of).collect()
+    }
+
+    /// The position after the loop whose header is at `header`.
+    pub fn loop_end(&self, header: Pc) -> Pc {
+        match self.op(header) {
+            Op::Loop { end } => *end,
+            other => unreachable!("{other:?} is not the header of a loop"),
+        }
+    }
+}
+
+/// For each operation, the registers whose values may still be read, by the function or by its handlers.
+pub struct Liveness {
+    words: usize,
+    bits: Vec<u64>,
+}
+
+impl Liveness {
+    pub fn of(function: &Function) -> Liveness {
+        let words = (function.registers as usize).div_ceil(64).max(1);
+        let mut liveness = Liveness { words, bits: vec![0; words * (function.code.len() + 1)] };
+        while liveness.sweep(function) {}
+        liveness
+    }
+
+    fn row(&self, pc: Pc) -> &[u64] {
+        &self.bits[pc.index() * self.words..][..self.words]
+    }
+
+    pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
+        self.row(pc)[register.index() / 64] >> (register.index() % 64) & 1 != 0
+    }
+
+    /// Gives whether anything changed.
+    fn sweep(&mut self, function: &Function) -> bool {
+        let set = |live: &mut [u64], register: Reg, on: bool| {
+            let (word, bit) = (&mut live[register.index() / 64], 1 << (register.index() % 64));
+            *word = if on { *word | bit } else { *word & !bit };
+        };
+        let add = |live: &mut [u64], more: &[u64]| live.iter_mut().zip(more).for_each(|(word, more)| *word |= more);
+        let mut has_changed = false;
+        for (pc, op) in function.ops().rev() {
+            let mut live = if op.falls_through() { self.row(Pc(pc.0 + 1)).to_vec() } else { vec![0; self.words] };
+            op.writes().into_iter().for_each(|register| set(&mut live, register, false));
+            op.jump_target().into_iter().for_each(|target| add(&mut live, self.row(target)));
+            op.reads().for_each(|register| set(&mut live, register, true));
+            for handler in function.handlers_at(pc) {
+                if let Some(target) = handler.kind.target() {
+                    let mut there = self.row(target).to_vec();
+                    set(&mut there, handler.register, false);
+                    add(&mut live, &there);
+                }
+                if matches!(handler.kind, HandlerKind::Cleanup | HandlerKind::EndOn(_)) {
+                    set(&mut live, handler.register, true);
+                }
+            }
+            has_changed |= live != self.row(pc);
+            self.bits[pc.index() * self.words..][..self.words].copy_from_slice(&live);
+        }
+        has_changed
+    }
+}

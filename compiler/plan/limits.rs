@@ -1,0 +1,10 @@
+//! The sizes beyond which specialising would cost more compile time than it could win.
+
+/// A function with a larger frame stays generic: every branch of the specialiser copies the frame.
+pub const MOST_REGISTERS: u32 = 300;
+/// The longest function or loop, in operations, that is specialised.
+pub const LONGEST_REGION: usize = 2000;
+/// Each gate after a call repeats the rest of its loop or function, so a function gets only so many.
+pub const MOST_GATES_AFTER_CALLS: usize = 12;
+/// A gate with fewer operations than this left to run is not worth passing.
+pub const SHORTEST_REGION: usize = 6;

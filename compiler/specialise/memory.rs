@@ -1,0 +1,154 @@
+//! What is known about the heap on a path, so that nothing is loaded or checked twice.
+//!
+//! Knowledge comes only from `remember`, and is forgotten by class: a store forgets what it may
+//! alias, and a call that can run script code forgets everything that can change. No knowledge
+//! survives a resume, because a body that suspends is never entered again in the middle.
+
+use super::Pass;
+use super::paths::{Env, Meeting};
+use super::values::Val;
+use crate::ir::{LayoutId, LayoutKind, Tag, Tags};
+use crate::ssa::{Type, V, Width};
+
+/// More would only be values kept in registers, or spilled, for too long.
+const MOST_KNOWN: usize = 48;
+
+/// Places of different classes are never the same memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    Field(LayoutId, u32),
+    /// The items of arrays that are packed with this tag.
+    Items(Tag),
+    Length,
+    /// These three change together, when an array grows or changes its kind.
+    Kind,
+    Capacity,
+    Data,
+    Fuel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub class: Class,
+    pub base: V,
+    pub index: V,
+}
+
+impl Place {
+    pub fn new(class: Class, base: V) -> Place {
+        Place { class, base, index: V::NONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Known {
+    pub place: Place,
+    /// The tag outlives the value when a store of the same tag may have hit the place.
+    pub tag: Option<Tag>,
+    pub value: Option<Val>,
+}
+
+impl Env {
+    pub fn recall(&self, place: Place) -> Option<Known> {
+        self.memory.iter().find(|known| known.place == place).copied()
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn remember(&mut self, place: Place, value: Val) {
+        let known = Known { place, tag: self.refined(value).tags.only(), value: Some(value) };
+        self.env.memory.retain(|known| known.place != place);
+        if self.env.memory.len() == MOST_KNOWN {
+            self.env.memory.remove(0);
+        }
+        self.env.memory.push(known);
+    }
+
+    pub(super) fn known_tag(&mut self, place: Place) -> Option<Tag> {
+        let known = self.env.recall(place)?;
+        known.tag.or_else(|| self.refined(known.value?).tags.only())
+    }
+
+    /// An int that is loaded only if it is not known already.
+    pub(super) fn load_known(&mut self, class: Class, base: V, width: Width, offset: usize) -> V {
+        let place = Place::new(class, base);
+        if let Some(val) = self.env.recall(place).and_then(|known| known.value) {
+            return self.builder.resolve(val.payload);
+        }
+        let loaded = self.builder.load_as(Type::Int, width, base, offset);
+        self.remember_int(place, loaded);
+        loaded
+    }
+
+    pub(super) fn remember_int(&mut self, place: Place, int: V) {
+        let val = self.tagged(Tag::Int, int);
+        self.remember(place, val);
+    }
+
+    fn may_alias(&self, a: Place, b: Place) -> bool {
+        // A value that existed before an allocation cannot be its result.
+        let is_newer = |object: V, other: V| self.fresh.contains(&object) && other < object;
+        let constant = |index: V| (index != V::NONE).then(|| self.builder.as_int(index)).flatten();
+        let indexes = constant(a.index).zip(constant(b.index));
+        a.class == b.class
+            && !is_newer(a.base, b.base)
+            && !is_newer(b.base, a.base)
+            && indexes.is_none_or(|(a, b)| a == b)
+    }
+
+    /// Notes a store that has been emitted.
+    pub(super) fn note_store(&mut self, place: Place, value: Val) {
+        let tag = self.refined(value).tags.only();
+        let mut memory = std::mem::take(&mut self.env.memory);
+        memory.retain_mut(|known| {
+            if self.may_alias(known.place, place) {
+                known.tag =
+                    known.tag.or_else(|| self.refined(known.value?).tags.only()).filter(|held| Some(*held) == tag);
+                known.value = None;
+            }
+            known.value.is_some() || known.tag.is_some() && matches!(known.place.class, Class::Field(..))
+        });
+        self.env.memory = memory;
+        self.remember(place, value);
+        if place.class != Class::Fuel {
+            self.env.checkpoint = None;
+        }
+    }
+
+    pub(super) fn forget(&mut self, is_changed: impl Fn(Class) -> bool) {
+        self.env.memory.retain(|known| !is_changed(known.place.class));
+    }
+
+    pub(super) fn forget_arrays(&mut self) {
+        self.forget(|class| !matches!(class, Class::Field(..)));
+    }
+
+    pub(super) fn forget_maps(&mut self) {
+        let tables = &self.program.tables;
+        self.forget(|class| matches!(class, Class::Field(layout, _) if tables.layout(layout).kind == LayoutKind::Map));
+    }
+
+    /// After a call of code that we know nothing about.
+    pub(super) fn forget_all(&mut self) {
+        let tables = &self.program.tables;
+        // Reloading what cannot change is no dearer than keeping it on the stack across the call, but checking it again is.
+        self.env.memory.retain_mut(|known| {
+            let Class::Field(layout, slot) = known.place.class else { return false };
+            let layout = tables.layout(layout);
+            known.value = None;
+            known.tag.is_some_and(|tag| tag != Tag::Unset)
+                && (layout.kind == LayoutKind::Captures || layout.fields[slot as usize].constant)
+        });
+        self.env.checkpoint = None;
+        self.opaque_calls += 1;
+    }
+
+    /// What still holds of one place when paths meet, each knowing something of it.
+    pub(super) fn meet_known(&mut self, meeting: &mut Meeting, all: &[Known]) -> Option<Known> {
+        let tag = all[0].tag.filter(|_| all.iter().all(|known| known.tag == all[0].tag));
+        let values: Option<Vec<Val>> = all.iter().map(|known| known.value).collect();
+        let value =
+            values.map(|values| self.meet(meeting, &values)).filter(|value| !value.tags.meets(Tags::from(Tag::Unset)));
+        (tag.is_some() || value.is_some()).then_some(Known { place: all[0].place, tag, value })
+    }
+}

@@ -1,0 +1,111 @@
+//! `receiver.name(...)`: finding what it calls, for each kind of receiver that is expected.
+
+use super::values::Val;
+use super::{Flow, Pass};
+use crate::ir::{FunctionId, LayoutId, Tag, Tags, TextId};
+use crate::ssa::{IntCC, Type, Width};
+use cog_runtime::abi::{self, Helper};
+use cog_runtime::builtins::BuiltinId;
+
+#[derive(Clone, Copy)]
+enum Target {
+    Function(FunctionId),
+    Builtin(BuiltinId),
+    /// A field that holds a function.
+    Field(u32),
+}
+
+impl Pass<'_> {
+    /// The receiver is the first of the arguments.
+    pub(super) fn call_method(&mut self, name: TextId, on_array: Option<FunctionId>, arguments: &[Val]) -> Flow {
+        let slow = |this: &mut Self| {
+            let frame = this.callee_frame(arguments);
+            let numbers = [arguments.len() - 1, name.index(), on_array.map_or(0, |function| function.index() + 1)];
+            let [count, name, on_array] = numbers.map(|number| this.builder.size(number));
+            let (status, ty) =
+                (this.builder.helper(Helper::CallMethod, &[frame, count, name, on_array]), this.predicted_result());
+            let result = this.finish_generic_call(status, frame, ty);
+            this.give(result)
+        };
+        let (program, receiver) = (self.program, arguments[0]);
+        let target_for = |tag: Tag| match on_array.filter(|_| tag == Tag::Array) {
+            Some(function) => Some(Target::Function(function)),
+            None => program.builtin_method(tag, None, name).map(Target::Builtin),
+        };
+        let plain = (Tags::ANY - Tags::WITH_LAYOUT)
+            .iter()
+            .filter(|tag| target_for(*tag).is_some())
+            .fold(Tags::NONE, |tags, tag| tags | tag);
+        let handled = if receiver.ty.is_open() || !receiver.is_predicted() { plain } else { plain | Tags::WITH_LAYOUT };
+        let each = |this: &mut Self, receiver: Val, tag: Tag| {
+            let arguments = [&[receiver], &arguments[1..]].concat();
+            match target_for(tag).filter(|_| !Tags::WITH_LAYOUT.has(tag)) {
+                Some(target) => this.call_target(target, None, arguments),
+                None => this.call_by_layout(name, arguments, &slow),
+            }
+        };
+        self.by_tag(receiver, (handled, plain | Tags::WITH_LAYOUT), each, &slow)
+    }
+
+    fn call_by_layout(&mut self, name: TextId, arguments: Vec<Val>, slow: &dyn Fn(&mut Self) -> Flow) -> Flow {
+        let (program, receiver) = (self.program, arguments[0]);
+        let Some(layouts) = self.layouts_of(receiver) else { return slow(self) };
+        // A function under any key of a map could be the one that hides a built-in method.
+        let holds_functions =
+            receiver.is(Tag::Map) && self.shared.prediction.values(receiver.ty).tags.meets(Tags::CALLABLE);
+        let target_in = |id: LayoutId| {
+            let layout = program.tables.layout(id);
+            let builtin = program.builtin_method(layout.tag(), Some(id), name);
+            let target = match (layout.method(name), layout.slot_of(name), builtin) {
+                (Some(method), ..) => Target::Function(method),
+                (_, Some(slot), None) => Target::Field(slot as u32),
+                (_, None, Some(builtin)) if !holds_functions => Target::Builtin(builtin),
+                _ => return None,
+            };
+            Some((id, target))
+        };
+        let targets: Vec<(LayoutId, Target)> = layouts.iter().filter_map(|layout| target_in(*layout)).collect();
+        // An instance without the method is an error, and so is not worth a path.
+        let may_succeed = |id: &LayoutId| {
+            target_in(*id).is_none()
+                && (receiver.is(Tag::Map)
+                    || *id == LayoutId::ENTITY
+                    || program.tables.layout(*id).slot_of(name).is_some())
+        };
+        let rest = (targets.is_empty() || layouts.iter().any(may_succeed)).then_some(slow);
+        let each = |this: &mut Self, (layout, target): (LayoutId, Target)| {
+            this.call_target(target, Some(layout), arguments.clone())
+        };
+        self.dispatch(&targets, |this, (layout, _)| this.has_layout(receiver, layout), each, rest)
+    }
+
+    fn call_target(&mut self, target: Target, layout: Option<LayoutId>, arguments: Vec<Val>) -> Flow {
+        match (target, layout) {
+            (Target::Function(function), _) => self.call_counted(function, arguments),
+            (Target::Field(slot), Some(layout)) => {
+                let callee = self.load_field(arguments[0], layout, slot)?;
+                // The error for anything else names the field, which only generic code does.
+                let callee = self.require(callee, Tags::CALLABLE)?;
+                self.call_value(callee, &arguments[1..])
+            }
+            (Target::Builtin(builtin), _) if builtin.row().accepts_count(arguments.len() - 1) => {
+                if let Some(offset) = layout.and_then(|layout| self.plan.shapes[layout.index()].table) {
+                    self.require_no_functions(arguments[0], offset)?;
+                }
+                self.call_builtin(builtin, &arguments)
+            }
+            _ => Err(self.exit()),
+        }
+    }
+
+    fn require_no_functions(&mut self, map: Val, table_offset: u32) -> Flow {
+        let table = self.builder.load(map.payload, table_offset as usize);
+        let has_table = self.is_nonzero(table);
+        let check = |this: &mut Self| {
+            let flag = this.builder.load_as(Type::Int, Width::U8, table, abi::DETAIL);
+            let has_none = this.builder.compare_int(IntCC::Equal, flag, 0);
+            this.guard(has_none)
+        };
+        self.either(has_table, check, |_| Ok(()))
+    }
+}
