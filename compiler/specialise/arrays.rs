@@ -114,7 +114,7 @@ impl Pass<'_> {
     fn copy_into_new_array(&mut self, first: V, count: usize) -> Flow {
         let dst = self.result_address();
         let status = self.run_helper(Helper::NewArray, &[count], &[dst, first]);
-        self.require_success(status)?;
+        self.require_success(status);
         let array = self.builder.load(Body::WORLD, abi::RESULT + abi::PAYLOAD);
         let array = self.array_value(array);
         self.give(array)
@@ -216,7 +216,7 @@ impl Pass<'_> {
         self.store_item(array, length, value, has_room, &|this| {
             let address = this.spill(&[value])[0];
             let status = this.builder.rare_helper(Helper::Push, &[base, address]);
-            this.require_success(status).map(drop)
+            Ok(this.require_success(status))
         })?;
         let longer = self.builder.offset(length, 1);
         self.set_length(base, longer);
@@ -329,8 +329,8 @@ impl Pass<'_> {
             let places = this.spill(&[collection, position, mark, null, null]);
             let key_place = if key.is_some() { places[3] } else { this.builder.int(0) };
             let status = this.run_helper(Helper::Next, &[], &[places[0], key_place, places[4]]);
-            let answer = this.require_success(status)?;
-            let has_turn = this.is_nonzero(answer);
+            this.require_success(status);
+            let has_turn = this.is_nonzero(status);
             let [turn, over] = this.split(has_turn);
             this.fork(over, done, turn)?;
             let (int, any) = ((Tag::Int.into(), Ty::of(Tag::Int)), Tags::ANY);

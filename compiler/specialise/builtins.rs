@@ -40,7 +40,7 @@ impl Pass<'_> {
         match row.effect {
             Effect::Unwinds => self.leave_in_call(status)?,
             Effect::MayUnwind => self.check_call(status),
-            _ => _ = self.require_success(status)?,
+            _ => self.require_success(status),
         }
         match row.effect {
             Effect::ChangesArray => self.forget_arrays(),

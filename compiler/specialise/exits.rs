@@ -111,6 +111,14 @@ impl Pass<'_> {
         }
     }
 
+    /// A helper that fails has changed nothing, so generic code can do it over and meet the error.
+    /// One that succeeds may have, so this exit is never forced.
+    pub(super) fn require_success(&mut self, status: V) {
+        let has_succeeded = self.builder.compare_int(IntCC::NotEqual, status, abi::UNWINDING as i64);
+        let exit = self.checkpoint();
+        self.builder.guard(has_succeeded, exit);
+    }
+
     fn guard_by(&mut self, condition: V, exit: SideExitId) {
         if self.plan.mode == TestMode::Exits {
             let chance = self.builder.size(self.shared.exit_chances);

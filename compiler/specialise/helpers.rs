@@ -52,17 +52,12 @@ impl Pass<'_> {
         self.builder.helper(helper, &arguments)
     }
 
-    /// A helper that fails has changed nothing, so generic code can do it over and meet the error.
-    pub(super) fn require_success(&mut self, status: V) -> Flow<V> {
-        let has_succeeded = self.builder.compare_int(IntCC::NotEqual, status, abi::UNWINDING as i64);
-        self.guard(has_succeeded).map(|()| status)
-    }
-
     /// For a helper that takes its operands by address, and changes nothing or is told of by the caller.
     pub(super) fn ask(&mut self, helper: Helper, numbers: &[usize], operands: &[Val]) -> Flow<V> {
         let addresses = self.spill(operands);
         let status = self.run_helper(helper, numbers, &addresses);
-        self.require_success(status)
+        self.require_success(status);
+        Ok(status)
     }
 
     /// As `ask`, for one that gives a value.
@@ -76,7 +71,7 @@ impl Pass<'_> {
     ) -> Flow<Val> {
         let addresses = [vec![self.result_address()], self.spill(operands)].concat();
         let status = self.run_helper(helper, numbers, &addresses);
-        self.require_success(status)?;
+        self.require_success(status);
         Ok(self.load_result(tags, ty))
     }
 

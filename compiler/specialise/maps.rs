@@ -31,7 +31,7 @@ impl Pass<'_> {
         let (key, value) = (self.refined(key), self.refined(value));
         let words = [&[map.payload][..], &self.words(key), &self.words(value)].concat();
         let status = self.run_helper(Helper::MapSet, &[], &words);
-        self.require_success(status)?;
+        self.require_success(status);
         if key.tags.has(Tag::Text) {
             self.forget_maps();
         }
