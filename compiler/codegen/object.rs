@@ -9,7 +9,7 @@ use cog_runtime::abi::{self, BuiltProgram};
 use cog_runtime::image::{GateId, Image};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleResult};
+use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use std::mem::offset_of;
 
@@ -48,7 +48,7 @@ fn define_program(
     image: &Image,
     bodies: &[Option<FuncId>],
     test_mode: u64,
-) -> ModuleResult<DataId> {
+) -> Result<DataId, Box<ModuleError>> {
     const WORD: usize = size_of::<u64>();
     let (bytes, mut data) = (image.to_bytes(), DataDescription::new());
     let mut record = vec![0; size_of::<BuiltProgram>() + bodies.len() * WORD];
@@ -71,10 +71,11 @@ fn define_program(
             data.write_function_addr((size_of::<BuiltProgram>() + index * WORD) as u32, body);
         }
     }
-    module.define_data(program, &data).map(|()| program)
+    module.define_data(program, &data)?;
+    Ok(program)
 }
 
-fn define_main(module: &mut ObjectModule, program: DataId) -> ModuleResult<()> {
+fn define_main(module: &mut ObjectModule, program: DataId) -> Result<(), Box<ModuleError>> {
     let mut context = module.make_context();
     context.func.signature.params = [types::I32, types::I64].map(AbiParam::new).to_vec();
     context.func.signature.returns = vec![AbiParam::new(types::I32)];
@@ -99,5 +100,5 @@ fn define_main(module: &mut ObjectModule, program: DataId) -> ModuleResult<()> {
     builder.ins().return_(&[status]);
     builder.seal_all_blocks();
     builder.finalize(module.target_config());
-    module.define_function(main, &mut context)
+    Ok(module.define_function(main, &mut context)?)
 }

@@ -186,7 +186,8 @@ impl Pass<'_> {
             this.builder.make_cold();
             slow(this)?;
             this.forget(|class| matches!(class, Class::Kind | Class::Capacity | Class::Data | Class::Fuel));
-            Ok(forget_items(this))
+            let _: () = forget_items(this);
+            Ok(())
         };
         let with_room = |this: &mut Self| {
             let [head, _] = this.words(value);
@@ -198,7 +199,8 @@ impl Pass<'_> {
             let store_mixed = |this: &mut Self| {
                 let (shift, words) = (this.builder.int(4), this.stored_words(value));
                 let address = this.item_address(base, index, shift);
-                Ok(this.builder.store_words(address, 0, words))
+                this.builder.store_words(address, 0, words);
+                Ok(())
             };
             let is_mixed = this.is_mixed(base);
             this.either(is_mixed, store_mixed, |this| this.either(is_same_kind, store_packed, reshape))
@@ -216,7 +218,8 @@ impl Pass<'_> {
         self.store_item(array, length, value, has_room, &|this| {
             let address = this.spill(&[value])[0];
             let status = this.builder.rare_helper(Helper::Push, &[base, address]);
-            Ok(this.require_success(status))
+            let _: () = this.require_success(status);
+            Ok(())
         })?;
         let longer = self.builder.offset(length, 1);
         self.set_length(base, longer);
@@ -309,7 +312,8 @@ impl Pass<'_> {
             store(this)?;
             this.forget_arrays();
             this.forget_maps();
-            Ok(this.env.checkpoint = None)
+            let _: () = this.env.checkpoint = None;
+            Ok(())
         })
     }
 

@@ -66,7 +66,10 @@ impl Pass<'_> {
                 self.pay_fuel(Some(has_stack));
                 Ok(())
             }
-            Op::Enter => Ok(self.env.unpaid_fuel += 1),
+            Op::Enter => {
+                let _: () = self.env.unpaid_fuel += 1;
+                Ok(())
+            }
             Op::Start | Op::Repeat { .. } => Ok(()),
             Op::Loop { .. } => self.run_loop(self.frame.pc),
             Op::Jump { to } => self.jump(to),
@@ -143,8 +146,14 @@ impl Pass<'_> {
     fn branch(&mut self, test: Test, when: bool, to: Pc) -> Flow {
         let answer = self.condition(test)?;
         let [yes, no] = self.split(answer);
-        let yes = self.along(yes, |this| Ok(this.learn(test, true)));
-        let no = self.along(no, |this| Ok(this.learn(test, false)));
+        let yes = self.along(yes, |this| {
+            let _: () = this.learn(test, true);
+            Ok(())
+        });
+        let no = self.along(no, |this| {
+            let _: () = this.learn(test, false);
+            Ok(())
+        });
         if when { self.fork(yes, to, no) } else { self.fork(no, to, yes) }
     }
 

@@ -35,6 +35,7 @@ impl Pass<'_> {
         if key.tags.has(Tag::Text) {
             self.forget_maps();
         }
-        Ok(self.env.checkpoint = None)
+        let _: () = self.env.checkpoint = None;
+        Ok(())
     }
 }

@@ -294,7 +294,8 @@ impl<'p> Pass<'p> {
             this.ask(Helper::SetField, &[name.index()], &[object, value])?;
             let tables = &this.program.tables;
             this.forget(|class| matches!(class, Class::Field(layout, slot) if tables.layout(layout).fields[slot as usize].name == name));
-            Ok(this.env.checkpoint = None)
+            let _: () = this.env.checkpoint = None;
+            Ok(())
         };
         let write = move |this: &mut Self, holder: Val, id: LayoutId, slot: u32| {
             let layout = this.program.tables.layout(id);

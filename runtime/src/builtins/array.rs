@@ -54,7 +54,10 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives(Gives::Item)
     .effect(Effect::ChangesArray),
     row(ARRAY, "clear", "", "Removes every item.", |world, arguments| {
-        Ok(arguments.array(world, 0)?.truncate(0).into())
+        Ok({
+            let _: () = arguments.array(world, 0)?.truncate(0);
+            ().into()
+        })
     })
     .effect(Effect::ChangesArray),
     row(ARRAY, "contains", "value", "Whether an item equals `value`.", |world, arguments| {

@@ -37,7 +37,10 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives_a(Tag::Bool)
     .effect(Effect::ChangesMap),
     row(MAP, "clear", "", "Removes every key.", |world, arguments| {
-        Ok(world.map_clear(arguments.object(world, 0)?).into())
+        Ok({
+            let _: () = world.map_clear(arguments.object(world, 0)?);
+            ().into()
+        })
     })
     .effect(Effect::ChangesMap),
     row(MAP, "copy", "", "A new map of the same keys and values.", |world, arguments| {
