@@ -1,0 +1,76 @@
+//! What the integration tests share: running `cogc`, and judging a script that carries its own answers.
+//!
+//! Start at [`check_script`]; `script.rs` describes the markers.
+
+// Each test crate compiles this module anew, and none uses all of it.
+#![allow(dead_code)]
+
+mod judge;
+pub mod parallel;
+pub mod process;
+mod reports;
+mod script;
+
+use process::{Outcome, cogc, execute};
+use script::{Kind, Script};
+use std::path::Path;
+use std::process::Command;
+
+/// A way to run a script. Every mode must give the same answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// `cogc run`, as a user runs it.
+    Jit,
+    /// `cogc build`, then the executable.
+    Aot,
+    /// Specialises everything at the first chance.
+    Eager,
+    /// Never specialises.
+    Generic,
+    /// Takes every exit from specialised code.
+    Exits,
+    /// Pauses at every call and loop turn.
+    Suspend,
+    /// Collects garbage at every chance.
+    Collect,
+}
+
+impl Mode {
+    /// The flags that select this mode in `cogc run`.
+    pub fn flags(self) -> &'static [&'static str] {
+        match self {
+            Mode::Jit | Mode::Aot => &[],
+            Mode::Eager => &["--test-mode", "eager"],
+            Mode::Generic => &["--test-mode", "generic"],
+            Mode::Exits => &["--test-mode", "exits"],
+            Mode::Suspend => &["--test-mode", "suspend"],
+            Mode::Collect => &["--test-mode", "collect"],
+        }
+    }
+}
+
+/// Runs the script at `path` and compares what happens with its markers. An error tells the first difference.
+pub fn check_script(path: &Path, mode: Mode) -> Result<(), String> {
+    let script = Script::read(path)?;
+    if mode == Mode::Aot {
+        return check_built(&script, path);
+    }
+    let outcome =
+        execute(cogc().arg("run").arg(path).args(mode.flags()).args(&script.build_flags).args(&script.run_flags))?;
+    judge::check_ending(&script, &outcome)?;
+    judge::check_reports(&script, &outcome, Kind::Warning)
+}
+
+fn check_built(script: &Script, path: &Path) -> Result<(), String> {
+    let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
+    let program = folder.path().join(format!("case{}", std::env::consts::EXE_SUFFIX));
+    let built: Outcome = execute(cogc().arg("build").arg(path).arg("-o").arg(&program).args(&script.build_flags))?;
+    if script.loads() {
+        judge::check_reports(script, &built, Kind::LoadError)?;
+        judge::check_status(&built, 0)?;
+        judge::check_ending(script, &execute(Command::new(&program).args(&script.run_flags))?)?;
+    } else {
+        judge::check_ending(script, &built)?;
+    }
+    judge::check_reports(script, &built, Kind::Warning)
+}

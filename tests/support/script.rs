@@ -1,0 +1,106 @@
+//! Reads the expectations that a script carries as comments.
+//!
+//! ```text
+//! // expect: TEXT          the next line of standard output, in file order
+//! // error: TEXT           a load error for this line; exit status 2
+//! // warning: TEXT         a warning for this line; the script still runs
+//! // runtime error: TEXT   an uncaught error for this line, reported once; exit status 1
+//! // flags: --frames 3     extra arguments, parted by spaces
+//! ```
+//!
+//! A report must contain TEXT, which may be empty. An error for a line that expects none is a failure; an extra
+//! warning is not, so that the checker may learn to prove more.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Output,
+    LoadError,
+    Warning,
+    RuntimeError,
+    Flags,
+}
+
+impl Kind {
+    const ALL: [Kind; 5] = [Kind::Output, Kind::LoadError, Kind::Warning, Kind::RuntimeError, Kind::Flags];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Kind::Output => "expect",
+            Kind::LoadError => "error",
+            Kind::Warning => "warning",
+            Kind::RuntimeError => "runtime error",
+            Kind::Flags => "flags",
+        }
+    }
+}
+
+pub struct Marker {
+    pub kind: Kind,
+    pub line: usize,
+    pub text: String,
+}
+
+pub struct Script {
+    pub file_name: String,
+    /// The flags for the compiler, and those for the running program.
+    pub build_flags: Vec<String>,
+    pub run_flags: Vec<String>,
+    markers: Vec<Marker>,
+}
+
+impl Script {
+    pub fn read(path: &Path) -> Result<Script, String> {
+        let bytes = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let source = decode(&bytes).replace("\r\n", "\n");
+        let markers: Vec<Marker> = (1..)
+            .zip(source.split(['\n', '\r']))
+            .filter_map(|(line, code)| {
+                split_marker(code).map(|(_, kind, text)| Marker { kind, line, text: text.into() })
+            })
+            .collect();
+
+        let (mut build_flags, mut run_flags) = (Vec::new(), Vec::<String>::new());
+        let flag_lines = markers.iter().filter(|marker| marker.kind == Kind::Flags);
+        for flag in flag_lines.flat_map(|marker| marker.text.split_whitespace()) {
+            let is_for_compiler = flag == "--developer" && !run_flags.iter().any(|earlier| earlier == "--");
+            if is_for_compiler { &mut build_flags } else { &mut run_flags }.push(flag.to_owned());
+        }
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Script { file_name, build_flags, run_flags, markers })
+    }
+
+    pub fn markers(&self, kind: Kind) -> impl Iterator<Item = &Marker> {
+        self.markers.iter().filter(move |marker| marker.kind == kind)
+    }
+
+    pub fn expects(&self, kind: Kind) -> bool {
+        self.markers(kind).next().is_some()
+    }
+
+    pub fn loads(&self) -> bool {
+        !self.expects(Kind::LoadError)
+    }
+}
+
+/// Parts a line that ends in a marker into the code before it, its kind and its text.
+pub fn split_marker(line: &str) -> Option<(&str, Kind, &str)> {
+    line.match_indices("// ").find_map(|(start, opener)| {
+        Kind::ALL.into_iter().find_map(|kind| {
+            let rest = line[start + opener.len()..].strip_prefix(kind.label())?.strip_prefix(':')?;
+            let text = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
+            Some((&line[..start], kind, text))
+        })
+    })
+}
+
+/// Lossy, because a case about broken encodings still has markers to read.
+fn decode(bytes: &[u8]) -> String {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xFF, 0xFE, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes).into_owned(),
+    };
+    String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
+}
