@@ -1,0 +1,13 @@
+//! The command line, as a user meets it: each test makes a project in a temporary folder and runs `cogc` there.
+
+mod support;
+
+mod cli {
+    mod building;
+    mod files;
+    mod large_inputs;
+    mod limits;
+    mod project;
+    mod running;
+    mod specialising;
+}
