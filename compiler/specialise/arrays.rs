@@ -186,7 +186,7 @@ impl Pass<'_> {
             this.builder.make_cold();
             slow(this)?;
             this.forget(|class| matches!(class, Class::Kind | Class::Capacity | Class::Data | Class::Fuel));
-            let _: () = forget_items(this);
+            forget_items(this);
             Ok(())
         };
         let with_room = |this: &mut Self| {
@@ -218,7 +218,7 @@ impl Pass<'_> {
         self.store_item(array, length, value, has_room, &|this| {
             let address = this.spill(&[value])[0];
             let status = this.builder.rare_helper(Helper::Push, &[base, address]);
-            let _: () = this.require_success(status);
+            this.require_success(status);
             Ok(())
         })?;
         let longer = self.builder.offset(length, 1);
@@ -312,7 +312,7 @@ impl Pass<'_> {
             store(this)?;
             this.forget_arrays();
             this.forget_maps();
-            let _: () = this.env.checkpoint = None;
+            this.env.checkpoint = None;
             Ok(())
         })
     }

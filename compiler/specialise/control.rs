@@ -67,7 +67,7 @@ impl Pass<'_> {
                 Ok(())
             }
             Op::Enter => {
-                let _: () = self.env.unpaid_fuel += 1;
+                self.env.unpaid_fuel += 1;
                 Ok(())
             }
             Op::Start | Op::Repeat { .. } => Ok(()),
@@ -147,11 +147,11 @@ impl Pass<'_> {
         let answer = self.condition(test)?;
         let [yes, no] = self.split(answer);
         let yes = self.along(yes, |this| {
-            let _: () = this.learn(test, true);
+            this.learn(test, true);
             Ok(())
         });
         let no = self.along(no, |this| {
-            let _: () = this.learn(test, false);
+            this.learn(test, false);
             Ok(())
         });
         if when { self.fork(yes, to, no) } else { self.fork(no, to, yes) }

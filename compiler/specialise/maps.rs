@@ -35,7 +35,7 @@ impl Pass<'_> {
         if key.tags.has(Tag::Text) {
             self.forget_maps();
         }
-        let _: () = self.env.checkpoint = None;
+        self.env.checkpoint = None;
         Ok(())
     }
 }

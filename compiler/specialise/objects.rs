@@ -294,7 +294,7 @@ impl<'p> Pass<'p> {
             this.ask(Helper::SetField, &[name.index()], &[object, value])?;
             let tables = &this.program.tables;
             this.forget(|class| matches!(class, Class::Field(layout, slot) if tables.layout(layout).fields[slot as usize].name == name));
-            let _: () = this.env.checkpoint = None;
+            this.env.checkpoint = None;
             Ok(())
         };
         let write = move |this: &mut Self, holder: Val, id: LayoutId, slot: u32| {

@@ -54,10 +54,8 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives(Gives::Item)
     .effect(Effect::ChangesArray),
     row(ARRAY, "clear", "", "Removes every item.", |world, arguments| {
-        Ok({
-            let _: () = arguments.array(world, 0)?.truncate(0);
-            ().into()
-        })
+        arguments.array(world, 0)?.truncate(0);
+        Ok(Value::NULL)
     })
     .effect(Effect::ChangesArray),
     row(ARRAY, "contains", "value", "Whether an item equals `value`.", |world, arguments| {

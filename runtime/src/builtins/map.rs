@@ -37,10 +37,8 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives_a(Tag::Bool)
     .effect(Effect::ChangesMap),
     row(MAP, "clear", "", "Removes every key.", |world, arguments| {
-        Ok({
-            let _: () = world.map_clear(arguments.object(world, 0)?);
-            ().into()
-        })
+        world.map_clear(arguments.object(world, 0)?);
+        Ok(Value::NULL)
     })
     .effect(Effect::ChangesMap),
     row(MAP, "copy", "", "A new map of the same keys and values.", |world, arguments| {

@@ -64,18 +64,14 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives_a(Tag::Bool),
     row(ENTITY, "add_tag", "tag", "Gives it the tag.", |world, arguments| {
         let (id, tag) = (world.entity_id(living(world, arguments)?), arguments.str(world, 1)?);
-        Ok({
-            let _: () = world.scene.directory.add_tag(id, tag);
-            ().into()
-        })
+        world.scene.directory.add_tag(id, tag);
+        Ok(Value::NULL)
     })
     .effect(Effect::Outside),
     row(ENTITY, "remove_tag", "tag", "Takes the tag away, if it has it.", |world, arguments| {
         let (id, tag) = (world.entity_id(living(world, arguments)?), arguments.str(world, 1)?);
-        Ok({
-            let _: () = world.scene.directory.remove_tag(id, tag);
-            ().into()
-        })
+        world.scene.directory.remove_tag(id, tag);
+        Ok(Value::NULL)
     })
     .effect(Effect::Outside),
     row(
