@@ -144,7 +144,19 @@ impl Pass<'_> {
         self.guard_by(condition, exit);
     }
 
+    /// Brings a gate's own frame up to date and returns, which is quicker than an exit. Gives none inside an inlined call.
+    fn leave_in_place(&mut self, state: FrameState, status: u64) -> Option<Dead> {
+        let frame = self.gate_frame.as_ref().filter(|_| self.callers.is_empty())?.0;
+        for (register, val) in state.registers {
+            self.store_all(frame, register.index() * abi::VALUE_SIZE, &[val]);
+        }
+        let status = self.builder.int((status + u64::from(state.pc.0)) as i64);
+        self.builder.end(End::Return(vec![status]));
+        Some(Dead)
+    }
+
     pub(super) fn leave_for(&mut self, pc: Pc) -> Flow {
+        self.leave_in_place(self.frame_state(pc, self.live_registers(pc)), abi::CONTINUE).map_or(Ok(()), Err)?;
         let exit = self.exit_before(ExitKind::Planned, pc);
         self.builder.end(End::Exit(exit));
         Err(Dead)
@@ -159,6 +171,7 @@ impl Pass<'_> {
 
     /// After a call that always unwinds.
     pub(super) fn leave_in_call(&mut self, status: V) -> Flow {
+        self.leave_in_place(self.state_in_call(), abi::SUSPENDED).map_or(Ok(()), Err)?;
         let exit = self.side_exit(ExitKind::Call, self.state_in_call(), status);
         self.builder.end(End::Exit(exit));
         Err(Dead)

@@ -24,6 +24,9 @@ pub const RETURNED_OTHER: u64 = 1;
 pub const UNWINDING: u64 = 2;
 /// Only from a gate: generic code goes on at the operation whose position is added to this.
 pub const CONTINUE: u64 = 3;
+/// Only from a gate, to the runtime: the call whose position is added to this is unwinding, and
+/// the gate's frame is up to date but not saved. It is how a waiting loop leaves without an exit.
+pub const SUSPENDED: u64 = 1 << 32;
 
 pub const VALUE_SIZE: usize = size_of::<Value>();
 pub const PAYLOAD: usize = 8;

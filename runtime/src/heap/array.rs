@@ -180,7 +180,11 @@ impl Array {
             _ => MIXED,
         };
         let is_full = record.length == record.capacity as usize;
-        self.prepare(heap, kind, if is_full { (record.length * 2).max(4) } else { record.length + 1 })
+        self.prepare(
+            heap,
+            kind,
+            if is_full { (record.length * 2).max(32 / item_bytes(kind)) } else { record.length + 1 },
+        )
     }
 
     /// Gives the array this kind, which is its own or `MIXED` unless it is empty, and at least this capacity.

@@ -236,6 +236,19 @@ impl Thread {
         heap.note_store(self.cell(), value);
     }
 
+    /// Room was reserved.
+    #[inline(always)]
+    pub fn push_slots(self, heap: &mut Heap, values: &[Value]) {
+        let Record { length, capacity, slots, .. } = self.get();
+        assert!(length as usize + values.len() <= capacity as usize);
+        self.update(|record| record.length += values.len() as u32);
+        for (index, value) in (length as usize..).zip(values) {
+            // SAFETY: checked above.
+            unsafe { slots.add(index).write(*value) };
+            heap.note_store(self.cell(), *value);
+        }
+    }
+
     pub fn release_slots(self) {
         self.update(|record| (record.length, record.capacity, record.frame_count) = (0, 0, 0));
     }

@@ -10,12 +10,19 @@ use crate::world::World;
 const WORTHWHILE_FUEL: i64 = 4;
 const MOST_DOUBLINGS: u8 = 12;
 
-#[derive(Clone, Copy, Default)]
 pub(super) struct Gate {
-    was_asked_for: bool,
     body: Option<Code>,
+    /// The size of its function's frame.
+    registers: u32,
+    was_asked_for: bool,
     /// How many tries in a row were not worthwhile.
     failures: u8,
+}
+
+impl Gate {
+    pub fn new(registers: u32) -> Gate {
+        Gate { body: None, registers, was_asked_for: false, failures: 0 }
+    }
 }
 
 pub(super) fn continuation(status: u64) -> Pc {
@@ -25,7 +32,7 @@ pub(super) fn continuation(status: u64) -> Pc {
 impl World {
     /// # Safety
     /// As for `try_gate`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn count_and_try_gate(&mut self, frame: *mut Value, gate: GateId) -> Option<u64> {
         let countdown = &mut self.machine.countdowns.items_mut()[gate.index()];
         if *countdown > 0 {
@@ -40,35 +47,39 @@ impl World {
     ///
     /// # Safety
     /// `frame` meets the calling contract, and holds the registers of the gate's function as they are at the gate.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn try_gate(&mut self, frame: *mut Value, id: GateId) -> Option<u64> {
-        let machine = &mut self.machine;
-        let gate = &mut machine.gates[id.index()];
-        if !std::mem::replace(&mut gate.was_asked_for, true) {
-            gate.body = machine.compiler.gate_body(id, &mut self.image.exits);
-        }
-        machine.countdowns.items_mut()[id.index()] = if gate.body.is_some() { 0 } else { i32::MAX };
-        let body = gate.body?;
-
-        let registers = self.image.function(self.image.gates[id.index()]).registers as usize;
-        let outer_free_frame = std::mem::replace(&mut machine.free_frame, frame.wrapping_add(registers));
+        type GateBody = unsafe extern "C" fn(*mut World, *mut Value) -> u64;
+        let Gate { body, registers, failures, .. } = self.machine.gates[id.index()];
+        let body = body.or_else(|| self.ask_for_body(id))?;
+        let outer_free_frame = std::mem::replace(&mut self.machine.free_frame, frame.wrapping_add(registers as usize));
         let fuel = self.heap.fuel.remaining();
         // SAFETY: the caller's promise; and `Code::new` promises that this is the gate's body.
-        let status = unsafe {
-            std::mem::transmute::<*mut u8, unsafe extern "C" fn(*mut World, *mut Value) -> u64>(body.0.as_ptr())(
-                self, frame,
-            )
-        };
-        let machine = &mut self.machine;
-        machine.free_frame = outer_free_frame;
-
-        let gate = &mut machine.gates[id.index()];
-        if std::mem::take(&mut machine.guard_failed) && fuel - self.heap.fuel.remaining() < WORTHWHILE_FUEL {
-            gate.failures = MOST_DOUBLINGS.min(gate.failures + 1);
-            machine.countdowns.items_mut()[id.index()] = (1 << gate.failures) / 4;
-        } else {
-            gate.failures = 0;
+        let status = unsafe { std::mem::transmute::<*mut u8, GateBody>(body.0.as_ptr())(self, frame) };
+        self.machine.free_frame = outer_free_frame;
+        if self.machine.guard_failed || failures > 0 {
+            self.back_off(id, fuel - self.heap.fuel.remaining());
         }
         Some(status)
+    }
+
+    #[cold]
+    fn ask_for_body(&mut self, id: GateId) -> Option<Code> {
+        let gate = &mut self.machine.gates[id.index()];
+        if !std::mem::replace(&mut gate.was_asked_for, true) {
+            gate.body = self.machine.compiler.gate_body(id, &mut self.image.exits);
+        }
+        if gate.body.is_none() {
+            self.machine.countdowns.items_mut()[id.index()] = i32::MAX;
+        }
+        gate.body
+    }
+
+    #[cold]
+    fn back_off(&mut self, id: GateId, fuel_spent: i64) {
+        let was_wasted = std::mem::take(&mut self.machine.guard_failed) && fuel_spent < WORTHWHILE_FUEL;
+        let gate = &mut self.machine.gates[id.index()];
+        gate.failures = if was_wasted { MOST_DOUBLINGS.min(gate.failures + 1) } else { 0 };
+        self.machine.countdowns.items_mut()[id.index()] = (1 << gate.failures) / 4;
     }
 }

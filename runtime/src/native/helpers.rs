@@ -3,7 +3,7 @@
 //! Operands are passed by pointer. Those that can fail give `UNWINDING` when they do, and
 //! otherwise `RETURNED` or an answer of 0 or 1.
 
-use crate::abi::{CONTINUE, RETURNED, UNWINDING};
+use crate::abi::{CONTINUE, RETURNED, SUSPENDED, UNWINDING};
 use crate::builtins::{BuiltinId, Intrinsic};
 use crate::heap::{Array, Cell, Object, Text, Value};
 use crate::image::{ExitId, FunctionId, GateId, LayoutId, Pc, TextId, TypeId};
@@ -156,7 +156,13 @@ helpers! {
     }
     /// `next` is where generic code goes on if the gate has no body.
     TryGate(world, gate: usize, next: u64, frame: Out) {
-        world.try_gate(frame, GateId::new(gate)).unwrap_or(CONTINUE + next)
+        match world.try_gate(frame, GateId::new(gate)) {
+            Some(status @ SUSPENDED..) => {
+                world.save_frame(world.image.gates[gate], frame, Pc(status as u32));
+                UNWINDING
+            }
+            status => status.unwrap_or(CONTINUE + next),
+        }
     }
     Leave(world, exit: usize, gate_frame: Out, call_status: u64) {
         world.leave(ExitId::new(exit), gate_frame, call_status)

@@ -13,7 +13,7 @@ mod helpers;
 
 pub use helpers::Helper;
 
-use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, TestMode, UNWINDING};
+use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};
 use crate::image::{Exit, FunctionId, GateId, Image, Pc, UnitId};
 use crate::threads::Frame;
@@ -122,6 +122,7 @@ pub struct Machine {
     pub(crate) arguments: [Value; MAX_ARGUMENTS],
     pub(crate) dump: [u64; MAX_DUMPED],
     stack: Shared<MaybeUninit<Value>>,
+    first_frame_length: usize,
     gates: Vec<Gate>,
     /// Whether the last body to leave its gate did so by a failed guard.
     guard_failed: bool,
@@ -156,7 +157,8 @@ impl Machine {
             arguments: [Value::NULL; MAX_ARGUMENTS],
             dump: [0; MAX_DUMPED],
             stack,
-            gates: vec![Gate::default(); image.gates.len()],
+            first_frame_length: 0,
+            gates: image.gates.iter().map(|function| Gate::new(image.function(*function).registers)).collect(),
             guard_failed: false,
             exit_chances: Vec::new(),
             failed_guards: 0,
@@ -169,6 +171,13 @@ impl Machine {
         self.characters.items().get(character as usize)?.as_text()
     }
 
+    /// The registers of the frame that was last run, until another one is.
+    #[inline(always)]
+    pub fn first_frame(&self) -> &[Value] {
+        // SAFETY: `run_frame` set that many values, and generated code only replaces them with others.
+        unsafe { self.stack.items()[..self.first_frame_length].assume_init_ref() }
+    }
+
     pub fn module_state(&self, unit: UnitId) -> Value {
         self.module_states.items()[unit.index()]
     }
@@ -179,22 +188,29 @@ impl Machine {
     }
 }
 
+/// How a frame left native code.
+pub enum Ran {
+    Returned(Value),
+    /// Its frames are in `Threads::unwound`.
+    Unwound,
+    /// It alone unwound, in the call at this position. Its registers are still `Machine::first_frame`.
+    Suspended(Pc),
+}
+
 impl World {
     /// Runs one frame, whose saved registers `register` gives, until it returns or unwinds.
     /// If it was in a call, `result` is what the call gave.
-    #[inline]
-    pub(crate) fn run_frame(
-        &mut self,
-        frame: Frame,
-        register: impl Fn(usize) -> Value,
-        result: Value,
-    ) -> Option<Value> {
+    #[inline(always)]
+    pub(crate) fn run_frame(&mut self, frame: Frame, register: impl Fn(usize) -> Value, result: Value) -> Ran {
         let function = self.image.function(frame.function);
-        let op = function.ops[frame.pc.index()];
+        let op = &function.ops[frame.pc.index()];
         let registers = &mut self.machine.stack.items_mut()[..function.registers as usize];
-        for (index, slot) in registers.iter_mut().enumerate() {
-            slot.write(if index < frame.depth as usize { register(index) } else { Value::NULL });
+        let (saved, rest) = registers.split_at_mut(frame.depth as usize);
+        saved.iter_mut().enumerate().for_each(|(index, slot)| _ = slot.write(register(index)));
+        if !rest.is_empty() {
+            rest.fill(MaybeUninit::new(Value::NULL));
         }
+        self.machine.first_frame_length = registers.len();
         let (mut pc, mut gate) = (frame.pc, None);
         if let Some(dst) = op.result.filter(|_| frame.in_call) {
             registers[dst.index()].write(result);
@@ -206,10 +222,11 @@ impl World {
         unsafe {
             let status = match gate.and_then(|gate| self.count_and_try_gate(base, gate)) {
                 Some(status @ (RETURNED | UNWINDING)) => status,
+                Some(status @ SUSPENDED..) => return Ran::Suspended(Pc(status as u32)),
                 Some(status) => self.run_generic(frame.function, base, gates::continuation(status)),
                 None => self.run_generic(frame.function, base, pc),
             };
-            (status == RETURNED).then(|| base.read())
+            if status == RETURNED { Ran::Returned(base.read()) } else { Ran::Unwound }
         }
     }
 

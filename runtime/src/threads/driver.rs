@@ -3,8 +3,9 @@
 use super::unwind::Reason;
 use super::{Frame, Request, Task};
 use crate::abi::TestMode;
-use crate::heap::{Thread, ThreadFlag, ThreadState, Value};
+use crate::heap::{OutOfMemory, Thread, ThreadFlag, ThreadState, Value};
 use crate::image::{Pc, Updates};
+use crate::native::Ran;
 use crate::world::{Outcome, Unwind, World, fail};
 use std::time::Instant;
 
@@ -15,7 +16,7 @@ const SLICE: i64 = 50_000;
 
 impl World {
     /// Runs a task and all that it sets off.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_task(&mut self, task: Task) {
         self.threads.slow_since = None;
         self.run_within_hook(task);
@@ -28,6 +29,7 @@ impl World {
     }
 
     /// As `run_task`, on the clock of the hook that is already being timed.
+    #[inline(always)]
     pub(super) fn run_within_hook(&mut self, mut task: Task) {
         while self.threads.exit_status.is_none() {
             self.perform_task(task);
@@ -50,7 +52,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn perform_task(&mut self, task: Task) {
         match task {
             Task::Resume(thread, value) | Task::Return(thread, value) => self.resume(thread, value),
@@ -59,6 +61,14 @@ impl World {
                 Some(thread) => self.resume(thread, value),
                 None => {}
             },
+            _ => self.perform_rarer_task(task),
+        }
+    }
+
+    #[inline(never)]
+    fn perform_rarer_task(&mut self, task: Task) {
+        match task {
+            Task::Resume(..) | Task::Return(..) | Task::Wake(..) => self.perform_task(task),
             Task::Await(thread, awaited) => {
                 awaited.set(ThreadFlag::Claimed, false);
                 let outcome = self.await_thread(thread, awaited);
@@ -106,7 +116,7 @@ impl World {
     }
 
     /// Runs a thread until it ends or unwinds.
-    #[inline]
+    #[inline(never)]
     pub(super) fn resume(&mut self, thread: Thread, mut value: Value) {
         if !self.refuel() {
             return self.time_out(thread);
@@ -124,10 +134,15 @@ impl World {
             }
             let result = self.run_frame(frame, |register| thread.slot(start + register), value);
             thread.pop_frame(start);
-            match result {
-                Some(result) => value = result,
-                None => return self.take_up_request(thread),
-            }
+            let stored = match result {
+                Ran::Returned(result) => {
+                    value = result;
+                    continue;
+                }
+                Ran::Unwound => self.store_unwound(thread),
+                Ran::Suspended(pc) => self.store_suspended(thread, frame.function, pc),
+            };
+            return self.take_up_request(thread, stored);
         }
         self.finish(thread, value);
     }
@@ -141,7 +156,7 @@ impl World {
         let [from, to] = [next, end].map(|position| Value::from(position as usize));
         let registers = [Value::NULL, self.scene.update_hooks().into(), from, to, self.clock.dt.into()];
         let frame = Frame::new(run, Pc(0), false, registers.len());
-        if self.run_frame(frame, |register| registers[register], Value::NULL).is_some() {
+        if let Ran::Returned(_) = self.run_frame(frame, |register| registers[register], Value::NULL) {
             return;
         }
         let reached = self.threads.unwound.take_outermost(Updates::NEXT.index()).and_then(Value::as_int);
@@ -151,21 +166,24 @@ impl World {
             let entity = self.suspend_updates(next as usize - 1);
             let thread = self.heap.new_thread(ThreadState::Running, entity);
             thread.set(ThreadFlag::Update, true);
-            self.take_up_request(thread);
+            let stored = self.store_unwound(thread);
+            self.take_up_request(thread, stored);
         }
     }
 
-    #[inline]
-    fn take_up_request(&mut self, thread: Thread) {
-        let request = self.threads.request.take();
-        let outcome = match self.store_unwound(thread) {
-            Ok(()) => self.answer(thread, request),
-            Err(no_room) => Err(no_room.into()),
+    #[inline(always)]
+    fn take_up_request(&mut self, thread: Thread, stored: Result<(), OutOfMemory>) {
+        // The two common waits are kept apart from the rest, whose code is large.
+        let outcome = match self.threads.request.take() {
+            _ if stored.is_err() => Err(Unwind::OutOfMemory),
+            Some(Request::Sleep(seconds)) => self.sleep(thread, seconds),
+            Some(Request::WaitTill(object, event)) => self.wait_till(thread, object, event),
+            request => self.answer(thread, request),
         };
         self.fail_on_error(thread, outcome);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn answer(&mut self, thread: Thread, request: Option<Request>) -> Outcome<()> {
         match request {
             None => return self.pause(thread),
@@ -174,10 +192,7 @@ impl World {
             Some(Request::Rethrow(Some(record))) => self.unwind(thread, Reason::from_record(record)),
             Some(Request::Rethrow(None)) => self.threads.push(Task::Resume(thread, Value::NULL)),
             Some(Request::Quit(status)) => self.threads.exit_status = Some(status),
-            Some(Request::Sleep(seconds)) => {
-                self.begin_wait(thread, ThreadState::Sleeping)?;
-                self.set_timer(thread, self.clock.now + seconds);
-            }
+            Some(Request::Sleep(seconds)) => self.sleep(thread, seconds)?,
             Some(Request::AwaitFrameEnd) => {
                 self.begin_wait(thread, ThreadState::AtFrameEnd)?;
                 self.heap.note_root(thread.into());

@@ -3,7 +3,7 @@
 //! Each event of an object has a list of tickets and guards, in the order they were set.
 
 use super::Task;
-use crate::heap::{Array, Object, OutOfMemory, Text, Thread, ThreadFlag, ThreadState, Ticket, Value};
+use crate::heap::{Array, Object, OutOfMemory, Table, Text, Thread, ThreadFlag, ThreadState, Ticket, Value};
 use crate::world::{Outcome, World, fail};
 
 /// Stands for the `endon`s of one call. It holds the thread, then `true` once an event has
@@ -40,12 +40,24 @@ impl World {
         self.heap.waiters(object)?.lookup(event.into())?.as_array().filter(|list| !list.is_empty())
     }
 
-    #[inline]
+    #[inline(always)]
     fn join_list(&mut self, object: Object, event: Text, item: Value) -> Result<(), OutOfMemory> {
+        let list = match self.threads.last_joined {
+            Some((known, name, list)) if known == object && name == event => list,
+            _ => self.list_or_new(object, event)?,
+        };
+        self.push_pruning(list, item, is_waiting)
+    }
+
+    fn list_or_new(&mut self, object: Object, event: Text) -> Result<Array, OutOfMemory> {
         let lists = self.heap.waiters_or_new(object);
-        if let Some(list) = lists.lookup(event.into()).and_then(Value::as_array) {
-            return self.push_pruning(list, item, is_waiting);
-        }
+        let list =
+            lists.lookup(event.into()).and_then(Value::as_array).map_or_else(|| self.add_list(lists, event), Ok)?;
+        self.threads.last_joined = Some((object, event, list));
+        Ok(list)
+    }
+
+    fn add_list(&mut self, lists: Table, event: Text) -> Result<Array, OutOfMemory> {
         if lists.is_full() {
             let idle =
                 lists.entries().filter(|(_, list)| !list.as_array().is_some_and(|list| list.iter().any(is_waiting)));
@@ -53,8 +65,8 @@ impl World {
                 lists.remove(event);
             }
         }
-        let list = self.heap.array_of([item])?;
-        lists.insert(&mut self.heap, event.into(), list.into())
+        let list = self.heap.new_array();
+        lists.insert(&mut self.heap, event.into(), list.into()).map(|()| list)
     }
 
     #[inline]

@@ -103,7 +103,6 @@ impl Unwound {
 
 impl World {
     /// Moves what native code saved onto the thread.
-    #[inline]
     pub(super) fn store_unwound(&mut self, thread: Thread) -> Result<(), OutOfMemory> {
         let unwound = &mut self.threads.unwound;
         let room = thread.reserve_slots(&mut self.heap, unwound.frames.len() + unwound.registers.len());
@@ -111,9 +110,7 @@ impl World {
         while let Some(frame) = self.threads.unwound.frames.pop() {
             if room.is_ok() {
                 let (below, start) = (thread.top_frame(), end - frame.depth as usize);
-                for value in &self.threads.unwound.registers[start..end] {
-                    thread.push_slot(&mut self.heap, *value);
-                }
+                thread.push_slots(&mut self.heap, &self.threads.unwound.registers[start..end]);
                 self.close_frame(thread, frame, below.map(|(frame, _)| frame));
                 end = start;
             }
@@ -129,6 +126,16 @@ impl World {
             thread.push_slot(&mut self.heap, registers.get(index).copied().unwrap_or(Value::NULL));
         }
         self.close_frame(thread, frame, below);
+        Ok(())
+    }
+
+    /// Stores the frame that was just run, and is now in the call at `pc`.
+    #[inline(always)]
+    pub(super) fn store_suspended(&mut self, thread: Thread, function: FunctionId, pc: Pc) -> Result<(), OutOfMemory> {
+        let (depth, below) = (self.image.function(function).ops[pc.index()].depth as usize, thread.top_frame());
+        thread.reserve_slots(&mut self.heap, depth + 1)?;
+        thread.push_slots(&mut self.heap, &self.machine.first_frame()[..depth]);
+        self.close_frame(thread, Frame::new(function, pc, true, depth), below.map(|(frame, _)| frame));
         Ok(())
     }
 

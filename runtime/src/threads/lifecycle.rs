@@ -25,7 +25,7 @@ impl World {
     }
 
     /// Whether a stop or an `endon` is pending.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_interrupted(&self, thread: Thread) -> bool {
         if self.is_orphaned(thread) && !thread.has(ThreadFlag::Stopping) {
             thread.set(ThreadFlag::StopPending, true);
@@ -68,7 +68,7 @@ impl World {
         count
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_wait(&mut self, thread: Thread, state: ThreadState) -> Outcome<()> {
         if let Some((frame, _)) = thread.top_frame() {
             if frame.in_cleanup {
@@ -85,7 +85,7 @@ impl World {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn list_with_owner(&mut self, thread: Thread) -> Result<(), OutOfMemory> {
         match thread.owner() {
             Some(owner) if !thread.has(ThreadFlag::Listed) => self.add_to_owner(thread, owner),
@@ -93,6 +93,7 @@ impl World {
         }
     }
 
+    #[inline(never)]
     fn add_to_owner(&mut self, thread: Thread, owner: Object) -> Result<(), OutOfMemory> {
         let list = owner.get(&self.heap, entity_slot::THREADS).as_array().unwrap_or_else(|| self.heap.new_array());
         owner.set(&mut self.heap, entity_slot::THREADS, list.into());
@@ -112,7 +113,7 @@ impl World {
     }
 
     /// Adds to a list. Before the list grows, it drops the items that are no longer wanted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_pruning(
         &mut self,
         list: Array,
@@ -127,7 +128,7 @@ impl World {
     }
 
     /// Ends a thread's wait, cancelling its ticket.
-    #[inline]
+    #[inline(always)]
     pub(super) fn activate(&mut self, thread: Thread) {
         if thread.state() == ThreadState::Sleeping {
             self.threads.timers.count_woken();

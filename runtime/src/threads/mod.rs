@@ -142,6 +142,8 @@ pub struct Threads {
     /// Whether the running thread has a stop or an `endon` that a `finally` is holding off.
     pub is_interrupted: bool,
     pub timers: Timers,
+    /// The list that a thread last began to wait in, since crowds wait for one event. A collection forgets it.
+    last_joined: Option<(Object, Text, Array)>,
     at_frame_end: Vec<Ticket>,
     /// The frame-end waiters being served.
     ending_frame: Vec<Ticket>,
@@ -178,6 +180,7 @@ impl Threads {
     }
 
     pub fn trace_tasks(&mut self, marker: &mut Marker) {
+        self.last_joined = None;
         let from = std::mem::replace(&mut self.traced_tasks, self.tasks.len());
         self.tasks[from..].iter().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
     }

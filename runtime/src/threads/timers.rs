@@ -2,7 +2,7 @@
 
 use super::Task;
 use crate::heap::{Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Ticket, Value};
-use crate::world::World;
+use crate::world::{Outcome, World};
 use std::collections::{BTreeMap, VecDeque};
 
 /// A wait is due this much early, so that rounding does not cost it a frame.
@@ -33,7 +33,7 @@ impl Timers {
         self.later.values().flatten().chain(&self.open.1).chain(&self.due)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, time: f64, ticket: Ticket) {
         if self.open.0 != time.to_bits() {
             self.close_open();
@@ -47,6 +47,7 @@ impl Timers {
         }
     }
 
+    #[inline(never)]
     fn close_open(&mut self) {
         if !self.open.1.is_empty() {
             let list = self.later.entry(self.open.0).or_insert_with(|| Vec::with_capacity(self.open.1.len()));
@@ -97,8 +98,15 @@ impl Timers {
 }
 
 impl World {
+    #[inline(always)]
+    pub(super) fn sleep(&mut self, thread: Thread, seconds: f64) -> Outcome<()> {
+        self.begin_wait(thread, ThreadState::Sleeping)?;
+        self.set_timer(thread, self.clock.now + seconds);
+        Ok(())
+    }
+
     /// The thread is `Sleeping`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_timer(&mut self, thread: Thread, time: f64) {
         self.heap.note_root(thread.into());
         self.threads.timers.add(time, thread.ticket());
