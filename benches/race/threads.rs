@@ -46,7 +46,8 @@ const fn figure(title: &'static str, script: &'static str, sizes: [[u64; 2]; 2],
 
 impl Reading {
     fn take(self, [count, rounds]: [u64; 2], first: &Run, second: &Run) -> f64 {
-        let nanoseconds = (second.cpu_seconds - first.cpu_seconds) * 1e9;
+        // Where the extra work is next to nothing, noise can make the longer run the faster.
+        let nanoseconds = (second.cpu_seconds - first.cpu_seconds).max(0.0) * 1e9;
         match self {
             Reading::BytesEach => (second.peak_bytes - first.peak_bytes) / count as f64,
             Reading::NanosecondsPerStep => nanoseconds / (count * rounds) as f64,
@@ -72,7 +73,11 @@ impl Figure {
         let runs = best_in_turns(&mut entrants, track.options.runs)?;
         let readings: Vec<f64> = runs.chunks(2).map(|pair| self.reading.take(sizes[1], &pair[0], &pair[1])).collect();
         let exits = runs[1].exits.map_or("?".to_owned(), |count| count.to_string());
-        let beside = readings.get(1).map(|lua| format!("{lua:>10.1}{:>10.2}", readings[0] / lua));
+        let beside = readings.get(1).map(|&lua| {
+            // An empty frame is one comparison in Lua. Those rows are to be read against each other.
+            let has_ratio = lua > 0.0 && !matches!(self.reading, Reading::NanosecondsPerRound);
+            format!("{lua:>10.1}{:>10}", if has_ratio { format!("{:.2}", readings[0] / lua) } else { "-".to_owned() })
+        });
         Ok(format!("{:>10.1}{exits:>10}{}", readings[0], beside.unwrap_or_default()))
     }
 }
