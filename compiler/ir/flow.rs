@@ -25,7 +25,8 @@ impl Op {
             Op::Arithmetic { left, right, .. } | Op::Compare { left, right, .. } => vec![*left, *right],
             Op::NewArray { items: all, .. }
             | Op::NewObject { values: all, .. }
-            | Op::Builtin { arguments: all, .. } => all.clone(),
+            | Op::Builtin { arguments: all, .. }
+            | Op::Host { arguments: all, .. } => all.clone(),
             Op::NewFunction { context, .. } => context.iter().copied().collect(),
             Op::GetSlot { object, .. } => vec![Operand::Reg(*object)],
             Op::SetSlot { object, value, .. } => vec![Operand::Reg(*object), *value],
@@ -64,9 +65,11 @@ impl Op {
 
     pub fn call_result(&self) -> Option<Reg> {
         match *self {
-            Op::Call { dst, .. } | Op::CallValue { dst, .. } | Op::CallMethod { dst, .. } | Op::Builtin { dst, .. } => {
-                Some(dst)
-            }
+            Op::Call { dst, .. }
+            | Op::CallValue { dst, .. }
+            | Op::CallMethod { dst, .. }
+            | Op::Builtin { dst, .. }
+            | Op::Host { dst, .. } => Some(dst),
             _ => None,
         }
     }

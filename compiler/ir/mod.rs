@@ -21,6 +21,7 @@ pub use flow::Liveness;
 pub use verify::verify;
 
 use cog_runtime::builtins::BuiltinId;
+pub use cog_runtime::declarations::HostId;
 pub use cog_runtime::image::{
     Constant, ConstantId, Field, FileId, FunctionId, FunctionKind, Handler, HandlerId, HandlerKind, Layout, LayoutId,
     LayoutKind, Pc, Place, Reg, Signature, Tables, TextId, TypeId, TypeRule, Unit, UnitId,
@@ -239,6 +240,12 @@ pub enum Op {
     Builtin {
         dst: Reg,
         builtin: BuiltinId,
+        arguments: Vec<Operand>,
+    },
+    /// A host's function or command. Defaults are filled in; a variadic one gets all its arguments.
+    Host {
+        dst: Reg,
+        function: HostId,
         arguments: Vec<Operand>,
     },
 }

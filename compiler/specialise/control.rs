@@ -136,6 +136,7 @@ impl Pass<'_> {
                 let arguments = self.get_all(&op.operands());
                 self.call_method(name, on_array, &arguments)
             }
+            Op::Host { .. } => self.leave_for(self.frame.pc),
             Op::Builtin { builtin, ref arguments, .. } => {
                 let arguments = self.get_all(arguments);
                 self.call_builtin(builtin, &arguments)

@@ -8,6 +8,8 @@ pub mod abi;
 #[doc(hidden)]
 pub mod builtins;
 #[doc(hidden)]
+pub mod declarations;
+#[doc(hidden)]
 pub mod guess;
 #[doc(hidden)]
 pub mod image;

@@ -64,6 +64,8 @@ impl<'c> Output<'c> {
                 top_level,
                 uses,
                 imports: checked.imports.clone(),
+                file,
+                classes: Vec::new(),
             });
         }
         // A type lists layouts from any unit, so all must exist before any field gets its type.
@@ -116,6 +118,7 @@ impl<'c> Output<'c> {
                     if !class.is_behavior {
                         home.function = self.reserve_function();
                         home.layout = self.interner.new_layout(&item.name, LayoutKind::Instance, []);
+                        self.interner.tables.units[unit.index()].classes.push((home.layout, home.function));
                         for &has in class.behaviors.iter().chain([&ItemRef { id, is_imported: false }]) {
                             self.layouts_with.entry((self.unit_of(has, unit), has.id)).or_default().push(home.layout);
                         }

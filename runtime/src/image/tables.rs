@@ -88,6 +88,8 @@ pub enum LayoutKind {
     Cell,
     /// A type of the runtime's own, whose methods are built-ins.
     Native,
+    /// A type that the host declared. Its one field, `TextId::HANDLE`, says which of the host's objects it is.
+    Host,
 }
 
 /// The names and order of an object's fields, fixed for the object's life.
@@ -160,6 +162,9 @@ pub struct Unit {
     pub uses: Vec<UnitId>,
     /// The libraries that it names in `import` statements.
     pub imports: Vec<String>,
+    pub file: FileId,
+    /// Its classes, each with its constructor. The layout has the class's name.
+    pub classes: Vec<(LayoutId, FunctionId)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -174,6 +179,8 @@ pub struct Tables {
     pub units: Vec<Unit>,
     /// The array methods that are written in Cog, for the guess in an error.
     pub prelude_methods: Vec<TextId>,
+    /// What the program was checked against.
+    pub host: crate::declarations::Declarations,
 }
 
 macro_rules! known_texts {
@@ -190,7 +197,7 @@ known_texts! {
     NAME = "name", ID = "id", POSITION = "position", ALIVE = "alive", DESTROYED = "destroyed",
     START = "start", UPDATE = "update", ON_DESTROY = "on_destroy",
     SELF = "<self>", STATE = "<state>", THREADS = "<threads>", UPDATER = "<updater>", STAGE = "<stage>",
-    HOOK = "<hook>", ELEMENTS = "<elements>",
+    HOOK = "<hook>", HANDLE = "<handle>", ELEMENTS = "<elements>",
 }
 
 impl LayoutId {
@@ -241,6 +248,7 @@ impl Default for Tables {
             types: vec![TypeRule { name: "Vec3".to_owned(), tags: Tag::Vec3.into(), layouts: None, members: None }],
             units: Vec::new(),
             prelude_methods: Vec::new(),
+            host: Default::default(),
         }
     }
 }
