@@ -15,6 +15,7 @@ use std::mem::offset_of;
 
 pub use crate::heap::offsets::*;
 pub use crate::heap::{MIXED, Shape, Slot, size_class};
+pub use crate::host::{JitFactory, Loaded, Loader, Source};
 pub use crate::native::{Code, Compiler, Helper};
 
 pub const RETURNED: u64 = 0;
@@ -66,10 +67,23 @@ pub const ENTRY_PARAMETERS: usize = offset_of!(Entry, parameters);
 /// The function that a built executable's `main` calls, with `argc`, `argv` and a `BuiltProgram`.
 pub const EXECUTABLE_ENTRY: &str = "cog_run_built_program";
 
+/// The name of an object file's `BuiltProgram`.
+pub const PROGRAM_SYMBOL: &str = "cog_program";
+
+pub const VERSION_BYTES: usize = 64;
+
+/// The runtime's version and a digest of its source, padded with zeros. Generated code fits no other runtime.
+pub fn version_mark() -> [u8; VERSION_BYTES] {
+    let text = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("COG_RUNTIME_DIGEST"), ")");
+    std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
+}
+
 /// What an object file holds. The addresses of the generic bodies follow it, and then those of the
 /// gates' bodies, with null for a gate that has none.
 #[repr(C)]
 pub struct BuiltProgram {
+/// `version_mark()` of the compiler that made it. It comes first in every version.
+pub version: [u8; VERSION_BYTES],
     pub image: *const u8,
     pub image_bytes: u64,
     /// A `TestMode`, by number.

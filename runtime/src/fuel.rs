@@ -19,17 +19,17 @@ impl Fuel {
     }
 
     #[inline]
-    pub fn is_spent(&self) -> bool {
-        self.left <= 0
-    }
-
-    pub fn set(&mut self, units: i64) {
+pub fn set(&mut self, units: i64) {
         *self = Fuel { left: units, withheld: 0 };
     }
 
     /// Makes script code pause at its next chance.
     pub fn withhold(&mut self) {
         *self = Fuel { left: 0, withheld: self.remaining() };
+    }
+
+    pub fn give_back(&mut self) {
+        self.set(self.remaining());
     }
 
     #[inline]

@@ -1,7 +1,15 @@
-//! The runtime of the Cog scripting language: values, the heap, threads and the scene.
+//! The runtime of the Cog scripting language, and the API that a game embeds it through.
 //!
-//! Scripts are run with the `cogc` command, and this crate has no public interface. The hidden
-//! modules are what the compiler of the same version shares with it.
+//! Start at [`Engine`]. A game that ships compiled scripts depends on this crate alone. During
+//! development it depends on `cogc`, which has the same items and adds the JIT.
+//!
+//! The hidden modules are what the compiler of the same version shares with this crate.
+
+#![warn(missing_docs)]
+
+pub use error::{Error, ErrorKind, Place, Result, TraceEntry};
+pub use host::public::*;
+pub use native::LinkedScripts;
 
 #[doc(hidden)]
 pub mod abi;
@@ -20,8 +28,10 @@ pub mod runner;
 #[doc(hidden)]
 pub mod tag;
 
+mod error;
 mod fuel;
 mod heap;
+mod host;
 mod native;
 mod number;
 mod ops;

@@ -1,14 +1,16 @@
-//! A world: one loaded program with its heap, clock, threads and scene.
+//! The inside of a world: its program with its heap, clock, threads and scene.
 
-use crate::abi::{Shape, TestMode};
+use crate::abi::TestMode;
+use crate::error::Error;
+use crate::host::{HostLink, LogLevel};
 use crate::builtins::Random;
 use crate::heap::{Array, Heap, Marker, Object, OutOfMemory, Reach, Text, Value};
-use crate::image::{Constant, Image, LayoutId, TextId};
+use crate::image::{Constant, Image, LayoutId, TextId, UnitId};
 use crate::native::{Compiler, Machine};
 use crate::ops::Members;
 use crate::scene::Scene;
 use crate::threads::Threads;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// Why an operation gave no result.
 #[derive(Debug)]
@@ -41,36 +43,30 @@ macro_rules! fail {
 }
 pub(crate) use fail;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Channel {
-    Info,
-    Warning,
-    Error,
-    /// An error that nothing caught.
-    Report,
-}
-
 /// Where a world's text goes.
-pub trait Console {
+pub trait Console: Send {
     /// Gives false when nobody is reading any more, which ends the run.
-    fn write_line(&mut self, channel: Channel, line: &str) -> bool;
+    fn write_line(&mut self, level: LogLevel, line: &str) -> bool;
+    /// An error that nothing caught.
+    fn report(&mut self, error: Error);
     fn flush(&mut self) -> bool;
 }
 
-pub struct Settings {
-    pub arguments: Vec<String>,
-    pub memory_limit: usize,
-    /// How long a hook may run without waiting or returning.
-    pub timeout: Option<Duration>,
-    pub test_mode: TestMode,
-}
-
-#[derive(Default)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Clock {
     pub dt: f64,
     pub now: f64,
     pub frame: i64,
+}
+
+impl Clock {
+    pub const FRAMES_PER_SECOND: f64 = 60.0;
+
+    /// A frame of a clock that runs at the usual rate.
+    pub fn at_frame(frame: i64) -> Clock {
+        Clock { dt: 1.0 / Clock::FRAMES_PER_SECOND, now: frame as f64 / Clock::FRAMES_PER_SECOND, frame }
+    }
 }
 
 /// The values that every script can name.
@@ -95,63 +91,75 @@ pub struct World {
     pub(crate) scene: Scene,
     pub(crate) random: Random,
     pub(crate) console: Box<dyn Console>,
-    pub(crate) settings: Settings,
+    pub(crate) host: HostLink,
     pub(crate) created: Instant,
     /// Where strings are put together. Kept for its capacity.
     pub(crate) scratch: String,
 }
 
 impl World {
-    pub(crate) fn new(
-        image: Image,
-        compiler: Box<dyn Compiler>,
-        console: Box<dyn Console>,
-        settings: Settings,
-    ) -> Result<Box<World>, OutOfMemory> {
-        let tables = &image.tables;
-        let shapes = tables.layouts.iter().map(Shape::of).collect();
-        let mut heap = Heap::new(shapes, settings.memory_limit, settings.test_mode == TestMode::Collect);
-        let texts = tables.texts.iter().map(|text| heap.new_interned_text(text)).collect::<Result<Vec<_>, _>>()?;
-        let members = Members::new(tables);
-
+    /// It has no program until one is installed.
+    pub(crate) fn new(console: Box<dyn Console>, memory_limit: usize, mode: TestMode) -> Result<Box<World>, OutOfMemory> {
+        let (image, mut heap) = (Image::default(), Heap::new(memory_limit, mode == TestMode::Collect));
+        heap.add_layouts(&image.tables.layouts);
         let mut characters = Vec::new();
-        for character in (0..128).map(|code| char::from(code).to_string()) {
-            let known = members.text_id(&character).map(|id| Ok(texts[id.index()]));
-            characters.push(known.unwrap_or_else(|| heap.new_interned_text(&character))?.into());
-        }
-        let constants = tables.constants.iter().map(|constant| constant_value(*constant, &texts)).collect();
-        let mut module_states = Vec::new();
-        for unit in &tables.units {
-            let state = unit.is_module.then(|| heap.new_object(unit.state, &[Value::NULL])).transpose()?;
-            module_states.push(state.into());
+        for code in 0..128 {
+            characters.push(heap.new_interned_text(&char::from(code).to_string())?.into());
         }
         let arguments = heap.new_array();
-        for argument in &settings.arguments {
-            let text = heap.new_text(argument)?;
-            arguments.push(&mut heap, text.into())?;
-        }
         let mut new_map = || heap.new_object(LayoutId::EMPTY_MAP, &[]);
-        let globals = Globals { arguments, level: new_map()?, game: new_map()? };
-        let values = crate::native::FixedValues { constants, module_states, characters, no_context: new_map()? };
-
+        let (globals, no_context) = (Globals { arguments, level: new_map()?, game: new_map()? }, new_map()?);
         let mut world = Box::new(World {
-            clock: Clock::default(),
-            machine: Machine::new(&image, compiler, values, settings.test_mode),
-            scene: Scene::new(&mut heap, tables.units.len())?,
+            clock: Clock::at_frame(0),
+            machine: Machine::new(characters, no_context, mode),
+            scene: Scene::new(&mut heap)?,
+            members: Members::new(&image.tables),
             threads: Threads::default(),
+            host: HostLink::default(),
             random: Random::from_seed(0),
             created: Instant::now(),
             scratch: String::new(),
+            texts: Vec::new(),
             heap,
             image,
-            texts,
-            members,
             globals,
             console,
-            settings,
         });
         world.collect(true);
         Ok(world)
+    }
+
+    /// Takes on a program that has everything of the one before it, under the same numbers. No script code is running.
+    pub(crate) fn install(&mut self, image: Image, compiler: Box<dyn Compiler>) -> Result<(), OutOfMemory> {
+        let tables = &image.tables;
+        let bytes = tables.texts[self.texts.len()..].iter().map(String::len).sum::<usize>();
+        self.heap.check_room(2 * bytes)?;
+        self.heap.add_layouts(&tables.layouts);
+        for text in &tables.texts[self.texts.len()..] {
+            let character = text.parse().ok().and_then(|character| self.machine.character(character));
+            let text = character.map_or_else(|| self.heap.new_interned_text(text), Ok)?;
+            self.heap.note_root(text.into());
+            self.texts.push(text);
+        }
+        let mut module_states = Vec::new();
+        for (index, unit) in tables.units.iter().enumerate() {
+            let state = match index < self.image.tables.units.len() {
+                true => self.machine.module_state(UnitId::new(index)),
+                false => unit.is_module.then(|| self.heap.new_object(unit.state, &[Value::NULL])).transpose()?.into(),
+            };
+            self.heap.note_root(state);
+            module_states.push(state);
+        }
+        let constants = tables.constants.iter().map(|constant| constant_value(*constant, &self.texts)).collect();
+        self.machine.install(&image, compiler, constants, module_states);
+        self.members = Members::new(tables);
+        self.image = image;
+        Ok(())
+    }
+
+    pub(crate) fn add_argument(&mut self, argument: &str) -> Result<(), OutOfMemory> {
+        let text = self.heap.new_text(argument)?;
+        self.globals.arguments.push(&mut self.heap, text.into())
     }
 
     #[inline]
@@ -161,7 +169,8 @@ impl World {
 
     /// Only the driver calls this, between tasks. A thorough collection reads every root and frees all that it can.
     pub(crate) fn collect(&mut self, thorough: bool) {
-        let World { heap, machine, texts, globals, threads, scene, .. } = self;
+        let World { heap, machine, texts, globals, threads, scene, host, .. } = self;
+host.roots.free_released();
         let mut roots = |marker: &mut Marker, reach: Reach| {
             if reach == Reach::All || thorough {
                 texts.iter().for_each(|text| marker.visit(*text));
@@ -171,7 +180,9 @@ impl World {
                 marker.visit(globals.game);
                 scene.trace(marker);
                 threads.trace_waiting(marker);
-            }
+host.trace_all(marker);
+}
+host.roots.trace_new(marker);
             threads.trace_tasks(marker);
         };
         if thorough { heap.collect_all(&mut roots) } else { heap.collect(&mut roots) }

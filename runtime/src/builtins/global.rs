@@ -4,10 +4,11 @@ use super::row::row;
 use super::{Arguments, Builtin, Effect, Gives, Intrinsic, Owner};
 use crate::abi;
 use crate::heap::{Value, View};
+use crate::host::LogLevel;
 use crate::number::truncated;
 use crate::tag::Tag;
 use crate::threads::Request;
-use crate::world::{Channel, Outcome, World, fail};
+use crate::world::{Outcome, World, fail};
 
 const GLOBAL: Owner = Owner::Global;
 const LOG: Owner = Owner::Library("log");
@@ -83,11 +84,11 @@ pub(super) const ROWS: &[Builtin] = &[
     row(LOG, "info", "values...", "Writes the values to standard output, joined by spaces.", print)
         .effect(Effect::Outside),
     row(LOG, "warn", "values...", "Writes the values to standard error, after `[warn]`.", |world, arguments| {
-        log(world, arguments, Channel::Warning)
+        log(world, arguments, LogLevel::Warning)
     })
     .effect(Effect::Outside),
     row(LOG, "error", "values...", "Writes the values to standard error, after `[error]`.", |world, arguments| {
-        log(world, arguments, Channel::Error)
+        log(world, arguments, LogLevel::Error)
     })
     .effect(Effect::Outside),
     row(TIME, "dt", "", "The length of a frame, in seconds.", |world, _| Ok(world.clock.dt.into()))
@@ -158,10 +159,10 @@ fn range(world: &mut World, arguments: &Arguments) -> Outcome {
 }
 
 pub(super) fn print(world: &mut World, arguments: &Arguments) -> Outcome {
-    log(world, arguments, Channel::Info)
+    log(world, arguments, LogLevel::Info)
 }
 
-fn log(world: &mut World, arguments: &Arguments, channel: Channel) -> Outcome {
+fn log(world: &mut World, arguments: &Arguments, level: LogLevel) -> Outcome {
     let write = |world: &World, out: &mut String| {
         arguments.values.iter().enumerate().try_for_each(|(index, value)| {
             out.push_str(if index == 0 { "" } else { " " });
@@ -170,6 +171,6 @@ fn log(world: &mut World, arguments: &Arguments, channel: Channel) -> Outcome {
     };
     world.with_written(write, |world, line| {
         world.heap.fuel.charge_for(line.len());
-        if world.console.write_line(channel, line) { Ok(Value::NULL) } else { world.request(Request::Quit(1)) }
+        if world.console.write_line(level, line) { Ok(Value::NULL) } else { world.request(Request::Quit(1)) }
     })
 }

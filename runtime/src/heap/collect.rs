@@ -250,7 +250,13 @@ impl Heap {
         self.character_indexes = Default::default();
         self.large.reclaim_unreached();
         self.marker.old_bytes = self.pages.reclaim_unreached() + self.large.bytes();
-        self.major_threshold = LEAST_MAJOR_THRESHOLD.max(self.marker.old_bytes * 2);
+        self.plan_next_major();
+    }
+
+    /// Near the limit it comes sooner, so that garbage seldom makes an allocation fail.
+    pub(super) fn plan_next_major(&mut self) {
+        let live = self.marker.old_bytes;
+        self.major_threshold = LEAST_MAJOR_THRESHOLD.max(live * 2).min(live + self.limit.saturating_sub(live) / 4);
     }
 
     /// The table from event name to waiting list that `object` has, if a thread ever waited on it.

@@ -75,7 +75,7 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub fn new(shapes: Vec<Shape>, limit: usize, collects_eagerly: bool) -> Heap {
+    pub fn new(limit: usize, collects_eagerly: bool) -> Heap {
         let marker = Marker::new();
         Heap {
             fuel: Fuel::default(),
@@ -84,7 +84,7 @@ impl Heap {
             pages: Pages::new(),
             large: LargeBlocks::default(),
             marker,
-            shapes,
+shapes: Vec::new(),
             allowance: if collects_eagerly { 0 } else { NURSERY_BYTES },
             major_threshold: collect::LEAST_MAJOR_THRESHOLD,
             limit,
@@ -93,6 +93,21 @@ impl Heap {
         }
     }
 
+    /// Takes on the layouts that it does not know yet. Those it knows never change.
+    pub fn add_layouts(&mut self, all: &[crate::image::Layout]) {
+        self.shapes.extend(all[self.shapes.len()..].iter().map(Shape::of));
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+        self.plan_next_major();
+    }
+
+    #[inline]
     pub fn wants_collection(&self) -> bool {
         self.allowance < 0
     }
@@ -104,6 +119,11 @@ impl Heap {
 
     pub fn is_over_limit(&self) -> bool {
         self.size() > self.limit
+    }
+
+    /// The margin leaves a script that has caught the error room to clean up.
+    pub fn is_far_over_limit(&self) -> bool {
+        self.size().saturating_sub(self.limit) > 2 * NURSERY_BYTES as usize
     }
 
     /// Refuses a result of this size before any of it is built.

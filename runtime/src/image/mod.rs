@@ -10,11 +10,9 @@ pub use tables::*;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Image {
     pub tables: Tables,
-    /// The name of the entity that the entry script is attached to.
-    pub entity_name: String,
     pub functions: Vec<FunctionInfo>,
     /// The function that each gate is in.
     pub gates: Vec<FunctionId>,

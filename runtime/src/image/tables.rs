@@ -254,12 +254,23 @@ impl Default for Tables {
 }
 
 impl Tables {
+    /// The name of the entity that a script is attached to when a host or the command line loads it.
+    pub fn entity_name(&self, unit: UnitId) -> &str {
+        let path = &self.files[self.units[unit.index()].file.index()];
+        let name = path.rsplit(std::path::is_separator).next().unwrap_or(path);
+        name.strip_suffix(".cog").unwrap_or(name)
+    }
+
     pub fn text(&self, id: TextId) -> &str {
         &self.texts[id.index()]
     }
 
     pub fn layout(&self, id: LayoutId) -> &Layout {
         &self.layouts[id.index()]
+    }
+
+    pub fn host_layout(&self, name: &str) -> Option<LayoutId> {
+        self.layouts.iter().position(|layout| layout.kind == LayoutKind::Host && layout.name == name).map(LayoutId::new)
     }
 
     pub fn is_hidden(&self, field: &Field) -> bool {

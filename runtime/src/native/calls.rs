@@ -76,6 +76,10 @@ impl World {
                     frame.write(value);
                     self.call_value(frame, count)
                 }
+                Callee::Host(method) => {
+                    frame.write(self.call_host_method(method, std::slice::from_raw_parts(frame, count + 1))?);
+                    Ok(RETURNED)
+                }
                 Callee::Builtin(builtin) => {
                     builtin.row().check_count(count)?;
                     frame.write(builtin.run(self, std::slice::from_raw_parts(frame, count + 1))?);

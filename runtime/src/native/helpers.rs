@@ -5,6 +5,7 @@
 
 use crate::abi::{CONTINUE, RETURNED, SUSPENDED, UNWINDING};
 use crate::builtins::{BuiltinId, Intrinsic};
+use crate::declarations::HostId;
 use crate::heap::{Array, Cell, Object, Text, Value};
 use crate::image::{ExitId, FunctionId, GateId, LayoutId, Pc, TextId, TypeId};
 use crate::operator::{Arithmetic, Comparison, Unary};
@@ -145,6 +146,14 @@ helpers! {
     }
     Builtin(world, builtin: usize, count: usize, dst: Out, arguments: In) {
         world.give(dst, |world| BuiltinId::new(builtin).run(world, slice::from_raw_parts(arguments, count)))
+    }
+    /// With `is_spread`, the one argument is an array of the arguments.
+    Host(world, function: usize, count: usize, is_spread: usize, dst: Out, arguments: In) {
+        let (function, arguments) = (HostId::new(function), slice::from_raw_parts(arguments, count));
+        world.give(dst, |world| match arguments.first().and_then(|all| all.as_array()).filter(|_| is_spread != 0) {
+            Some(all) => world.call_host(function, &all.iter().collect::<Vec<_>>()),
+            None => world.call_host(function, arguments),
+        })
     }
     Throw(world, value: In) {
         world.perform(|world| world.request(Request::Throw(*value)))

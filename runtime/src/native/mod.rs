@@ -10,8 +10,10 @@ mod executable;
 mod exits;
 mod gates;
 mod helpers;
+mod linked;
 
 pub use helpers::Helper;
+pub use linked::LinkedScripts;
 
 use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};
@@ -23,13 +25,18 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 /// How much of the host's stack script code uses before its frames move to the heap.
-const NATIVE_STACK_BYTES: usize = 256 << 10;
+const NATIVE_STACK_BYTES: usize = 128 << 10;
 const STACK_VALUES: usize = 64 << 10;
 
 /// The address of a compiled body.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Code(NonNull<u8>);
+
+// SAFETY: code never changes, and belongs to no thread.
+unsafe impl Send for Code {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Code {}
 
 impl Code {
     /// # Safety
@@ -41,7 +48,7 @@ impl Code {
 }
 
 /// Gives a world its code, each piece when it is first needed.
-pub trait Compiler {
+pub trait Compiler: Send {
     fn generic_body(&mut self, function: FunctionId) -> Code;
     /// Adds the body's exits to `exits`. A gate may have no body.
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code>;
@@ -91,17 +98,6 @@ impl<T> Drop for Shared<T> {
     }
 }
 
-/// Values that are made when a program loads, and last as long as it does.
-pub struct FixedValues {
-    pub constants: Vec<Value>,
-    /// Null for a unit that is not a module.
-    pub module_states: Vec<Value>,
-    /// The strings of one ASCII character.
-    pub characters: Vec<Value>,
-    /// The context of the functions that need none.
-    pub no_context: Object,
-}
-
 /// Generated code reads the fields up to `dump`, as `abi` describes.
 #[repr(C)]
 pub struct Machine {
@@ -111,12 +107,15 @@ pub struct Machine {
     /// Where specialised code puts the frame of a generic function that it calls.
     pub(crate) free_frame: *mut Value,
     pub(crate) constants: Shared<Value>,
-    pub(crate) module_states: Shared<Value>,
-    pub(crate) characters: Shared<Value>,
+    /// Null for a unit that is not a module.
+pub(crate) module_states: Shared<Value>,
+/// The strings of one ASCII character.
+pub(crate) characters: Shared<Value>,
     pub(crate) entries: Shared<Entry>,
     /// Generic code counts one down at each gate, and tries the gate when it is zero.
     pub(crate) countdowns: Shared<i32>,
-    pub(crate) no_context: Object,
+    /// The context of the functions that need none.
+pub(crate) no_context: Object,
     pub(crate) result: Value,
     pub(crate) helpers: [*const (); Helper::COUNT],
     pub(crate) arguments: [Value; MAX_ARGUMENTS],
@@ -131,39 +130,56 @@ pub struct Machine {
     /// How many guards have failed, which benchmarks report.
     pub(crate) failed_guards: u64,
     compiler: Box<dyn Compiler>,
+pub(crate) mode: TestMode,
 }
 
 impl Machine {
-    pub fn new(image: &Image, compiler: Box<dyn Compiler>, values: FixedValues, mode: TestMode) -> Machine {
-        let entries = image.functions.iter().map(|function| Entry {
-            code: calls::compile_and_run,
-            parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },
-        });
-        let stack = Shared::new(Box::new_uninit_slice(STACK_VALUES + image.largest_frame as usize + MAX_ARGUMENTS));
-        let base = stack.first.as_ptr().cast::<Value>();
-        let threshold = if mode == TestMode::Off { compiler.gate_threshold() } else { 0 };
+    pub fn new(characters: Vec<Value>, no_context: Object, mode: TestMode) -> Machine {
         Machine {
             native_stack_limit: 0,
-            last_frame: base.wrapping_add(STACK_VALUES),
-            free_frame: base,
-            constants: Shared::new(values.constants),
-            module_states: Shared::new(values.module_states),
-            characters: Shared::new(values.characters),
-            entries: Shared::new(entries.collect::<Vec<_>>()),
-            countdowns: Shared::new(vec![threshold; image.gates.len()]),
-            no_context: values.no_context,
+            last_frame: std::ptr::null_mut(),
+            free_frame: std::ptr::null_mut(),
+            constants: Shared::new([]),
+            module_states: Shared::new([]),
+            characters: Shared::new(characters),
+            entries: Shared::new([]),
+            countdowns: Shared::new([]),
+            no_context,
             result: Value::NULL,
             helpers: Helper::addresses(),
             arguments: [Value::NULL; MAX_ARGUMENTS],
             dump: [0; MAX_DUMPED],
-            stack,
+            stack: Shared::new([]),
             first_frame_length: 0,
-            gates: image.gates.iter().map(|function| Gate::new(image.function(*function).registers)).collect(),
+            gates: Vec::new(),
             guard_failed: false,
             exit_chances: Vec::new(),
             failed_guards: 0,
-            compiler,
+            compiler: Box::new(linked::LinkedCode::NONE),
+            mode,
         }
+    }
+
+    /// Drops all the code of the program before, none of which is running.
+    pub fn install(&mut self, image: &Image, compiler: Box<dyn Compiler>, constants: Vec<Value>, module_states: Vec<Value>) {
+        let entries = image.functions.iter().map(|function| Entry {
+            code: calls::compile_and_run,
+            parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },
+        });
+        let threshold = if self.mode == TestMode::Off { compiler.gate_threshold() } else { 0 };
+        self.entries = Shared::new(entries.collect::<Vec<_>>());
+        self.countdowns = Shared::new(vec![threshold; image.gates.len()]);
+        self.gates = image.gates.iter().map(|function| Gate::new(image.function(*function).registers)).collect();
+        self.stack = Shared::new(Box::new_uninit_slice(STACK_VALUES + image.largest_frame as usize + MAX_ARGUMENTS));
+        self.free_frame = self.stack.first.as_ptr().cast();
+        self.last_frame = self.free_frame.wrapping_add(STACK_VALUES);
+        (self.constants, self.module_states) = (Shared::new(constants), Shared::new(module_states));
+        (self.compiler, self.first_frame_length) = (compiler, 0);
+    }
+
+    /// How much fuel script code gets at a time, if the one who drives it would give `usual`.
+    pub fn slice(&self, usual: i64) -> i64 {
+        if matches!(self.mode, TestMode::Suspend | TestMode::Collect) { 1 } else { usual }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! `str`: values as text. Containers are walked with a stack of our own, so any depth is safe.
 
 use crate::heap::{Value, View};
-use crate::image::{FunctionKind, LayoutId, entity_slot};
+use crate::image::{FunctionKind, LayoutId, LayoutKind, entity_slot};
 use crate::number::{write_float, write_int};
 use crate::world::{Outcome, World};
 use rustc_hash::FxHashSet;
@@ -15,7 +15,7 @@ pub fn clipped(text: &str, most_characters: usize) -> Cow<'_, str> {
     }
 }
 
-fn write_quoted(out: &mut String, text: &str) {
+pub fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
     for character in text.chars() {
         match character {
@@ -29,7 +29,7 @@ fn write_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
-fn write_vector(out: &mut String, parts: &[f32]) {
+pub fn write_vector(out: &mut String, parts: &[f32]) {
     for (index, part) in parts.iter().enumerate() {
         out.push_str(if index == 0 { "(" } else { ", " });
         write_float(out, *part);
@@ -37,7 +37,7 @@ fn write_vector(out: &mut String, parts: &[f32]) {
     out.push(')');
 }
 
-fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && text.chars().all(|character| character.is_alphanumeric() || character == '_')
         && !matches!(text, "true" | "false" | "null")
@@ -104,7 +104,8 @@ impl World {
                 let name = object.get(&self.heap, slot).as_text().map_or("", |name| name.as_str());
                 out.extend(["<", self.type_name(value), " ", name, ">"]);
             }
-            View::Null | View::Array(_) | View::Map(_) | View::Object(_) => out.push_str(self.type_name(value)),
+            View::Object(_) => out.extend(["<", self.type_name(value), ">"]),
+View::Null | View::Array(_) | View::Map(_) => out.push_str(self.type_name(value)),
         }
     }
 
@@ -118,7 +119,7 @@ impl World {
                     let (opener, cycle) = match value.view() {
                         View::Array(_) => ("[", "...]"),
                         View::Map(_) => ("{", "...}"),
-                        View::Object(object) if !matches!(object.layout(), LayoutId::ENTITY | LayoutId::CANVAS) => {
+                        View::Object(object) if self.image.tables.layout(object.layout()).kind == LayoutKind::Instance => {
                             out.push_str(self.type_name(value));
                             (" {", "...}")
                         }

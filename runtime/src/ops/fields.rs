@@ -2,6 +2,7 @@
 
 use super::Member;
 use crate::builtins::{self, BuiltinId, Owner};
+use crate::declarations::{HostId, HostKind};
 use crate::guess::did_you_mean;
 use crate::heap::{Object, Value, View};
 use crate::image::{FunctionId, LayoutId, LayoutKind, TextId, entity_slot};
@@ -12,18 +13,20 @@ use crate::world::{Outcome, World, fail};
 pub enum Callee {
     Method(FunctionId),
     Builtin(BuiltinId),
+Host(HostId),
     /// What a field or a key holds.
     Value(Value),
 }
 
 impl World {
     #[inline]
-    pub(crate) fn get_field(&self, value: Value, name: TextId) -> Outcome {
+    pub(crate) fn get_field(&mut self, value: Value, name: TextId) -> Outcome {
         let found = match (value.view(), name) {
             (View::Object(object), _) => match self.member(object, name) {
                 Some((holder, Member::Field(slot))) => return self.get_slot(holder, slot as usize),
                 Some((_, Member::Method(method))) => Some(Value::function(Tag::Function, method, object)),
-                None => None,
+Some((_, Member::HostField { getter: Some(getter), .. })) => return self.call_host(getter, &[value]),
+_ => None,
             },
             (View::Map(map), _) => self.map_field(map, name),
             (View::Array(array), TextId::LENGTH) => Some(array.len().into()),
@@ -105,6 +108,10 @@ impl World {
                     let is_instance = self.image.tables.layout(holder.layout()).kind == LayoutKind::Instance;
                     self.set_slot(holder, slot as usize, value, is_instance)
                 }
+                Some((_, Member::HostField { setter, .. })) => match setter {
+                    Some(setter) => self.call_host(setter, &[target, value]).map(drop),
+                    None => fail!("'{}' of {} can only be read", spelling.as_str(), self.type_name(target)),
+                },
                 Some(_) => fail!("cannot assign to the method '{}' of {}", spelling.as_str(), self.type_name(target)),
                 None => self.no_member(target, name, false),
             },
@@ -146,7 +153,8 @@ impl World {
                 // An entity's own methods come before its script's variables.
                 Some((holder, _)) if holder != object && builtin().is_some() => builtin(),
                 Some((holder, Member::Field(slot))) => Some(Callee::Value(self.get_slot(holder, slot as usize)?)),
-                None => builtin(),
+Some((_, Member::HostMethod(method))) => Some(Callee::Host(method)),
+Some((_, Member::HostField { .. })) | None => builtin(),
             },
             View::Map(map) => match self.map_field(map, name) {
                 Some(entry) if entry.as_callable().is_some() => Some(Callee::Value(entry)),
@@ -181,12 +189,12 @@ impl World {
             _ if is_call => fail!("{owner} has no method '{name}'{guess}"),
             View::Map(_) if methods.contains(&name) => fail!("map has no key '{name}', did you mean '{name}()'?"),
             View::Map(_) => fail!("map has no key '{name}'{}", did_you_mean(name, fields)),
-            _ if methods.contains(&name) => fail!("'{name}' of {owner} is a built-in method, call it as {name}()"),
+            _ if methods.contains(&name) => fail!("'{name}' of {owner} is a method that cannot be taken as a value, call it as {name}()"),
             _ => fail!("{owner} has no field '{name}'{guess}"),
         }
     }
 
-    fn field_names(&self, value: Value) -> Vec<&str> {
+    pub(crate) fn field_names(&self, value: Value) -> Vec<&str> {
         // A guess among more keys than this would be slow, and seldom right.
         const MOST_KEYS: usize = 200;
         let tables = &self.image.tables;
@@ -197,7 +205,8 @@ impl World {
             View::Object(object) => {
                 let holders = [Some(object), self.script_state(object)].into_iter().flatten();
                 let fields = holders.flat_map(|holder| &tables.layout(holder.layout()).fields);
-                fields.filter(|field| !tables.is_hidden(field)).map(|field| tables.text(field.name)).collect()
+                let declared = fields.filter(|field| !tables.is_hidden(field)).map(|field| tables.text(field.name));
+declared.chain(self.host_members(value, HostKind::Getter)).collect()
             }
             View::Array(_) | View::Text(_) => vec!["length"],
             View::Vec2(_) => vec!["x", "y"],
@@ -205,6 +214,14 @@ impl World {
             View::Thread(_) => vec!["done"],
             _ => Vec::new(),
         }
+    }
+
+    fn host_members(&self, value: Value, kind: HostKind) -> impl Iterator<Item = &str> {
+        let tables = &self.image.tables;
+        let layout = value.as_object().map(|object| tables.layout(object.layout()));
+        let owner = layout.filter(|layout| layout.kind == LayoutKind::Host).map(|layout| &layout.name);
+        let members = tables.host.functions.iter().filter(move |member| member.kind == kind && member.owner.as_ref() == owner);
+        members.map(|member| member.name.as_str())
     }
 
     fn method_names(&self, value: Value) -> Vec<&str> {
@@ -221,6 +238,7 @@ impl World {
             _ => false,
         };
         names.extend(builtins::all().filter(|(_, row)| applies(row.owner)).map(|(_, row)| row.name));
+names.extend(self.host_members(value, HostKind::Method));
         names
     }
 }

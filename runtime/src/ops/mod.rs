@@ -13,6 +13,6 @@ mod members;
 mod types;
 
 pub use compare::{are_equal, order};
-pub use display::clipped;
+pub use display::{clipped, is_name, write_quoted, write_vector};
 pub use fields::Callee;
 pub use members::{Member, Members};

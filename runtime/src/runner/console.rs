@@ -1,6 +1,8 @@
 //! A console over standard output and standard error.
 
-use crate::world::{Channel, Console};
+use crate::error::Error;
+use crate::host::LogLevel;
+use crate::world::Console;
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 
 pub struct StandardStreams {
@@ -15,6 +17,12 @@ impl StandardStreams {
         StandardStreams { is_terminal: stdout.is_terminal(), output: BufWriter::new(stdout), is_broken: false }
     }
 
+    fn write_to_error_stream(&mut self, label: &str, line: &str) -> bool {
+        let is_open = self.flush();
+        let _ = std::io::stderr().write_all(format!("{label}{line}\n").as_bytes());
+        is_open
+    }
+
     fn check(&mut self, written: std::io::Result<()>) -> bool {
         if let Err(error) = written
             && !std::mem::replace(&mut self.is_broken, true)
@@ -27,20 +35,16 @@ impl StandardStreams {
 }
 
 impl Console for StandardStreams {
-    fn write_line(&mut self, channel: Channel, line: &str) -> bool {
-        // The labels differ from those of reports, which tools look for.
-        let label = match channel {
-            Channel::Info => {
-                let written = self.output.write_all(line.as_bytes()).and_then(|()| self.output.write_all(b"\n"));
-                return self.check(written) && (!self.is_terminal || self.flush());
-            }
-            Channel::Warning => "[warn] ",
-            Channel::Error => "[error] ",
-            Channel::Report => "",
-        };
-        let is_open = self.flush();
-        let _ = std::io::stderr().write_all(format!("{label}{line}\n").as_bytes());
-        is_open
+    fn write_line(&mut self, level: LogLevel, line: &str) -> bool {
+        if level != LogLevel::Info {
+            return self.write_to_error_stream(level.label(), line);
+        }
+        let written = self.output.write_all(line.as_bytes()).and_then(|()| self.output.write_all(b"\n"));
+        self.check(written) && (!self.is_terminal || self.flush())
+    }
+
+    fn report(&mut self, error: Error) {
+        self.write_to_error_stream("error: ", &error.to_string());
     }
 
     fn flush(&mut self) -> bool {

@@ -1,71 +1,130 @@
 //! Runs a program without a window, for `cogc run` and for built executables alike.
 
 mod console;
-mod memory;
+pub(crate) mod memory;
 mod options;
 
 pub use options::{Options, parse_seconds};
 
 use crate::abi::Compiler;
-use crate::image::Image;
-use crate::world::{Settings, World};
+use crate::error::ErrorKind;
+use crate::heap::OutOfMemory;
+use crate::image::{Image, UnitId};
+use crate::threads::Stop;
+use crate::world::{Clock, World};
 use console::StandardStreams;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
 /// The exit status for a script that does not load, or a wrong command line.
 pub const NOT_STARTED: u8 = 2;
 const UNCAUGHT_ERROR: u8 = 1;
-const FRAMES_PER_SECOND: f64 = 60.0;
+/// The fuel between two looks at the clock, when there is a timeout.
+const TIMED_SLICE: i64 = 50_000;
+
+struct Runner {
+    world: Box<World>,
+    options: Options,
+    /// The hook that was under way when fuel last ran out, and when it was first seen.
+    slow_hook: Option<(u64, Instant)>,
+    has_timed_out: bool,
+}
 
 /// Gives the exit status.
 pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
-    let settings = Settings {
-        arguments: options.arguments.clone(),
-        memory_limit: memory::limit(),
-        timeout: options.timeout,
-        test_mode: options.test_mode,
-    };
-    let started = World::new(image, compiler, Box::new(StandardStreams::new()), settings)
-        .and_then(|mut world| world.run_first_frame(1.0 / FRAMES_PER_SECOND).map(|()| world));
-    let Ok(mut world) = started else {
+    let Ok(world) = load(image, compiler, &options) else {
         eprintln!("error: there is not enough memory to load the script");
         return NOT_STARTED;
     };
-    run_later_frames(&mut world, &options);
-    let is_written = world.console.flush();
+    let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false };
+    let status = runner.run_frames().break_value().unwrap_or(0);
+    let has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
     if std::env::var_os("COG_COUNT_EXITS").is_some() {
-        eprintln!("exits: {}", world.machine.failed_guards);
+        eprintln!("exits: {}", runner.world.machine.failed_guards);
     }
-    let has_failed = world.threads.has_reported() || !is_written;
-    let status = world.threads.exit_status.unwrap_or(0);
     // The process is about to end, and freeing a large heap would only delay that.
-    std::mem::forget(world);
+    std::mem::forget(runner);
     if status == 0 && has_failed { UNCAUGHT_ERROR } else { status }
 }
 
-fn run_later_frames(world: &mut World, options: &Options) {
-    let last = options.frames.map_or(i64::MAX, |frames| frames.try_into().unwrap_or(i64::MAX));
-    let (mut frame, mut deadline) = (0, Instant::now());
-    while world.threads.exit_status.is_none() && frame < last {
-        frame += 1;
-        if !world.scene.has_updates() {
-            let earliest = world.threads.timers.earliest() * FRAMES_PER_SECOND;
-            if world.threads.timers.is_empty() || !options.realtime && earliest >= last as f64 + 1.0 {
-                return;
+fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<Box<World>, OutOfMemory> {
+    let (entry, mut world) = (UnitId(0), World::new(Box::new(StandardStreams::new()), memory::limit(), options.test_mode)?);
+    let name = image.tables.entity_name(entry).to_owned();
+    world.install(image, compiler)?;
+    options.arguments.iter().try_for_each(|argument| world.add_argument(argument))?;
+    world.queue_first_frame(entry, &name).map(|_| world)
+}
+
+impl Runner {
+    /// Breaks with an exit status if the run ends early.
+    fn run_frames(&mut self) -> ControlFlow<u8> {
+        self.finish_frame()?;
+        let last = self.options.frames.map_or(i64::MAX, |frames| frames.try_into().unwrap_or(i64::MAX));
+        let (mut frame, mut deadline, is_realtime) = (0, Instant::now(), self.options.realtime);
+        while frame < last {
+            frame += 1;
+            if !self.world.scene.has_updates() {
+                let earliest = self.world.threads.timers.earliest() * Clock::FRAMES_PER_SECOND;
+                if self.world.threads.timers.is_empty() || !is_realtime && earliest >= last as f64 + 1.0 {
+                    break;
+                }
+                if !is_realtime {
+                    // Nothing happens in the frames between.
+                    frame = frame.max(earliest as i64);
+                }
             }
-            if !options.realtime {
-                // Nothing happens in the frames between.
-                frame = frame.max(earliest as i64);
+            let clock = Clock::at_frame(frame);
+            if is_realtime {
+                if !self.world.console.flush() {
+                    break;
+                }
+                // After a long frame the clock goes on from now, rather than race to catch up.
+                deadline = (deadline + Duration::from_secs_f64(clock.dt)).max(Instant::now());
+                std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            }
+            self.world.queue_frame(clock);
+            self.finish_frame()?;
+        }
+        Continue(())
+    }
+
+    fn finish_frame(&mut self) -> ControlFlow<u8> {
+        loop {
+            match self.world.drive() {
+                Stop::Idle => return Continue(()),
+                Stop::Quit(status) => return Break(status),
+                Stop::Failed(error) => {
+                    self.world.console.report(error);
+                    return Break(UNCAUGHT_ERROR);
+                }
+                Stop::OverMemory => {
+                    self.end_hook(ErrorKind::OutOfMemory, "out of memory".to_owned())?;
+                    return Break(UNCAUGHT_ERROR);
+                }
+                Stop::OutOfFuel => self.refuel()?,
+                Stop::HostCall(_) => unreachable!("without a host, calling one of its functions is an error"),
             }
         }
-        if options.realtime {
-            if !world.console.flush() {
-                return;
-            }
-            // After a long frame the clock goes on from now, rather than race to catch up.
-            deadline = (deadline + Duration::from_secs_f64(1.0 / FRAMES_PER_SECOND)).max(Instant::now());
-            std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+    }
+
+    fn refuel(&mut self) -> ControlFlow<u8> {
+        let usual = if self.options.timeout.is_some() { TIMED_SLICE } else { i64::MAX / 2 };
+        self.world.heap.fuel.set(self.world.machine.slice(usual));
+        let Some(timeout) = self.options.timeout else { return Continue(()) };
+        let hook = self.world.threads.hooks_begun;
+        let (_, since) = *self.slow_hook.insert(self.slow_hook.filter(|slow| slow.0 == hook).unwrap_or((hook, Instant::now())));
+        if since.elapsed() < timeout {
+            return Continue(());
         }
-        world.run_later_frame(frame, frame as f64 / FRAMES_PER_SECOND);
+        self.slow_hook = None;
+        let message = format!("timeout: still running after {} s, so it was ended here", timeout.as_secs_f64());
+        self.end_hook(ErrorKind::Interrupted, message)?;
+        // A hook that runs every frame would otherwise make the run endless.
+        if std::mem::replace(&mut self.has_timed_out, true) { Break(UNCAUGHT_ERROR) } else { Continue(()) }
+    }
+
+    fn end_hook(&mut self, kind: ErrorKind, message: String) -> ControlFlow<u8> {
+        self.world.report_at_running(kind, message);
+        if self.world.abandon_running() { Break(UNCAUGHT_ERROR) } else { Continue(()) }
     }
 }

@@ -3,21 +3,21 @@
 use crate::heap::Object;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 struct Listing {
     entity: Object,
-    tags: Vec<Rc<str>>,
+    tags: Vec<Arc<str>>,
 }
 
 #[derive(Default)]
-struct Groups(FxHashMap<Rc<str>, BTreeMap<i64, Object>>);
+struct Groups(FxHashMap<Arc<str>, BTreeMap<i64, Object>>);
 
 impl Groups {
     /// Gives the shared copy of the key.
-    fn add(&mut self, key: &str, id: i64, entity: Object) -> Rc<str> {
-        let key = self.0.get_key_value(key).map_or_else(|| key.into(), |(known, _)| Rc::clone(known));
-        self.0.entry(Rc::clone(&key)).or_default().insert(id, entity);
+    fn add(&mut self, key: &str, id: i64, entity: Object) -> Arc<str> {
+        let key = self.0.get_key_value(key).map_or_else(|| key.into(), |(known, _)| Arc::clone(known));
+        self.0.entry(Arc::clone(&key)).or_default().insert(id, entity);
         key
     }
 

@@ -59,7 +59,7 @@ impl World {
         let state = self.heap.new_object(self.image.tables.units[unit.index()].state, &[entity.into()])?;
         entity.set(&mut self.heap, entity_slot::STATE, state.into());
         self.reserve_updates(entity, unit)?;
-        self.threads.push(Task::Begin { entity, unit, overrides });
+        self.threads.push(Task::Begin { entity, unit, overrides, is_vital });
         self.queue_top_level(unit, state, is_vital);
         Ok(())
     }
@@ -72,7 +72,7 @@ impl World {
     }
 
     pub(crate) fn load_module(&mut self, unit: UnitId, is_vital: bool) {
-        if !std::mem::replace(&mut self.scene.is_loaded[unit.index()], true)
+        if self.scene.loaded.insert(unit)
             && let Some(state) = self.machine.module_state(unit).as_object()
         {
             self.queue_top_level(unit, state, is_vital);

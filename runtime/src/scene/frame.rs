@@ -4,33 +4,29 @@ use crate::heap::{Object, OutOfMemory, Value};
 use crate::image::{FunctionId, UnitId, entity_slot};
 use crate::tag::Tag;
 use crate::threads::Task;
-use crate::world::World;
+use crate::world::{Clock, World};
 
 impl World {
-    /// Frame 0: attaches the entry script to an entity of its own name.
-    pub(crate) fn run_first_frame(&mut self, dt: f64) -> Result<(), OutOfMemory> {
-        self.clock.dt = dt;
-        let entry = UnitId(0);
-        let name = self.heap.new_text(&self.image.entity_name)?;
+    /// Queues a script's frame 0, on a new entity. An error in its top level stops the run.
+    pub(crate) fn queue_first_frame(&mut self, unit: UnitId, name: &str) -> Result<Object, OutOfMemory> {
+        let name = self.heap.new_text(name)?;
         let entity = self.new_entity(name, [0.0; 3])?;
-        self.attach_script(entity, entry, None, true)?;
-        self.run_queued();
-        self.end_frame();
-        Ok(())
+        self.threads.push(Task::EndFrame);
+        self.attach_script(entity, unit, None, true).map(|()| entity)
     }
 
-    pub(crate) fn run_later_frame(&mut self, frame: i64, now: f64) {
-        (self.clock.frame, self.clock.now) = (frame, now);
+    /// The frame before it is over.
+    pub(crate) fn queue_frame(&mut self, clock: Clock) {
+        self.clock = clock;
         if self.scene.gaps * 2 > self.scene.updaters.len() {
             self.close_gaps();
         }
+        self.threads.push(Task::EndFrame);
         // An entity that is spawned from here on gets its first update in the next frame.
-        let end = self.scene.updaters.len() as u32;
-        self.run_due_timers();
-        if end > 0 {
-            self.run_task(Task::Updates { next: 0, end });
+        if let end @ 1.. = self.scene.updaters.len() as u32 {
+            self.threads.push(Task::Updates { next: 0, end });
         }
-        self.end_frame();
+        self.queue_due_timers();
     }
 
     fn close_gaps(&mut self) {

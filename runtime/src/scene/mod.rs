@@ -7,7 +7,8 @@ mod frame;
 pub use directory::Directory;
 
 use crate::heap::{Array, Heap, Marker, Object, OutOfMemory};
-use crate::image::LayoutId;
+use crate::image::{LayoutId, UnitId};
+use rustc_hash::FxHashSet;
 
 pub struct Scene {
     pub directory: Directory,
@@ -20,12 +21,13 @@ pub struct Scene {
     gaps: usize,
     /// Until an entity is destroyed, no thread needs to look at its owner.
     has_destroyed: bool,
-    /// For each unit, whether its top level as a module has begun.
-    is_loaded: Vec<bool>,
+    /// The modules whose top level has begun.
+loaded: FxHashSet<UnitId>,
+,
 }
 
 impl Scene {
-    pub fn new(heap: &mut Heap, units: usize) -> Result<Scene, OutOfMemory> {
+    pub fn new(heap: &mut Heap) -> Result<Scene, OutOfMemory> {
         Ok(Scene {
             directory: Directory::default(),
             canvases: heap.new_object(LayoutId::EMPTY_MAP, &[])?,
@@ -33,11 +35,16 @@ impl Scene {
             hooks: heap.new_array(),
             gaps: 0,
             has_destroyed: false,
-            is_loaded: vec![false; units],
+            loaded: FxHashSet::default(),
         })
     }
 
-    pub fn update_hooks(&self) -> Array {
+    /// Lets the next script that uses the module run its top level.
+pub fn forget_loaded(&mut self, module: UnitId) {
+self.loaded.remove(&module);
+}
+
+pub fn update_hooks(&self) -> Array {
         self.hooks
     }
 

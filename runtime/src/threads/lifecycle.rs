@@ -5,7 +5,7 @@
 //! touched. That way a thread that nothing can wake is not kept alive by its owner.
 
 use super::unwind::{Reason, Trace};
-use super::{Frame, Task};
+use super::{Frame, Stop, Task};
 use crate::heap::{Array, Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Ticket, Value};
 use crate::image::{FunctionId, Pc, entity_slot};
 use crate::world::{Outcome, World, fail};
@@ -53,6 +53,14 @@ impl World {
             self.threads.push(Task::Resume(thread, Value::NULL));
         }
         self.fail_on_error(thread, outcome);
+    }
+
+    /// `registers` are the function's context and one value for each parameter.
+    pub(crate) fn start_prepared(&mut self, thread: Thread, function: FunctionId, registers: &[Value]) {
+        match self.push_frame(thread, Frame::new(function, Pc(0), false, registers.len()), registers) {
+            Ok(()) => self.threads.push(Task::Resume(thread, Value::NULL)),
+            Err(no_room) => self.fail_on_error(thread, Err(no_room.into())),
+        }
     }
 
     fn push_call(&mut self, thread: Thread, function: FunctionId, context: Value, arguments: &[Value]) -> Outcome<()> {
@@ -197,11 +205,10 @@ impl World {
         let is_awaited = thread.has(ThreadFlag::Claimed)
             || awaiters
                 .any(|ticket| Ticket::from_value(ticket).and_then(Ticket::holder).is_some_and(|t| !self.is_done(t)));
-        if !is_awaited {
-            self.report_thrown(error, &trace);
-        }
         if thread.has(ThreadFlag::Vital) {
-            self.threads.exit_status = Some(1);
+            self.threads.stop = Some(Stop::Failed(self.error_from(error, &trace)));
+        } else if !is_awaited {
+            self.report_thrown(error, &trace);
         }
         let record = Reason::Error(error, trace).to_record(&mut self.heap);
         self.end(thread, ThreadState::Failed, record.ok().into());

@@ -9,17 +9,21 @@ mod events;
 mod frames;
 mod lifecycle;
 mod report;
+mod requests;
+mod runs;
 mod timers;
 mod unwind;
 
 pub use frames::Frame;
+pub use runs::{RunId, Stop};
 
+use crate::declarations::HostId;
 use crate::heap::{Array, Marker, Object, Text, Thread, Ticket, Value};
 use crate::image::{FunctionId, Place, UnitId};
 use crate::world::{Outcome, Unwind, World};
 use frames::Unwound;
-use rustc_hash::FxHashSet;
-use std::time::Instant;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
 use timers::Timers;
 
 /// What a thread asks of the driver as it unwinds. With none, it has only paused.
@@ -56,6 +60,8 @@ pub enum Request {
         overrides: Option<Object>,
     },
     Destroy(Object),
+/// A host function that is not a leaf. Its arguments are in `HostLink::arguments`.
+Host(HostId),
 }
 
 #[derive(Clone, Copy)]
@@ -92,11 +98,13 @@ pub enum Task {
         entity: Object,
         unit: UnitId,
         overrides: Option<Object>,
-    },
-    Updates {
-        next: u32,
-        end: u32,
-    },
+is_vital: bool,
+},
+/// Wakes the next timer that is due, and comes again until none is.
+    Timers,
+    Updates { next: u32, end: u32 },
+    /// Likewise for the threads that wait for the end of the frame.
+    EndFrame,
     /// An entity's `on_destroy` has run.
     Die(Object),
     /// Its `"destroyed"` event has been sent.
@@ -125,14 +133,20 @@ impl Task {
             Task::TopLevel { state: object, .. } | Task::Die(object) | Task::StopThreadsOf(object) => {
                 [object.into(), Value::NULL]
             }
-            Task::Load { .. } | Task::Updates { .. } => [Value::NULL; 2],
+            Task::Load { .. } | Task::Timers | Task::Updates { .. } | Task::EndFrame => [Value::NULL; 2],
         }
     }
 }
 
 #[derive(Default)]
 pub struct Threads {
-    tasks: Vec<Task>,
+/// Those of the active run.
+tasks: Vec<Task>,
+active_run: RunId,
+last_run: RunId,
+/// The tasks of the runs that are paused, or in a call of the host.
+parked: FxHashMap<RunId, Vec<Task>>,
+stop: Option<Stop>,
     /// How many of the tasks a collection has seen already.
     traced_tasks: usize,
     /// How many of the tasks hold back a thread.
@@ -144,16 +158,11 @@ pub struct Threads {
     pub timers: Timers,
     /// The list that a thread last began to wait in, since crowds wait for one event. A collection forgets it.
     last_joined: Option<(Object, Text, Array)>,
-    at_frame_end: Vec<Ticket>,
-    /// The frame-end waiters being served.
-    ending_frame: Vec<Ticket>,
-    /// When the hook under way was first seen to be taking long.
-    slow_since: Option<Instant>,
-    timed_out_before: bool,
+    at_frame_end: VecDeque<Ticket>,
+    /// Counts the hooks and timers that have begun, so that a long one can be told from many short ones.
+    pub hooks_begun: u64,
     is_out_of_memory: bool,
     reported: FxHashSet<Option<Place>>,
-    /// Set when the run is over.
-    pub exit_status: Option<u8>,
 }
 
 impl Threads {
@@ -188,7 +197,8 @@ impl Threads {
     /// Also makes the next `trace_tasks` start from the bottom.
     pub fn trace_waiting(&mut self, marker: &mut Marker) {
         self.traced_tasks = 0;
-        let tickets = self.timers.tickets().chain(&self.at_frame_end).chain(&self.ending_frame);
+        let tickets = self.timers.tickets().chain(&self.at_frame_end);
+self.parked.values().flatten().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
         tickets.for_each(|ticket| marker.visit(ticket.to_value()));
     }
 }
@@ -213,7 +223,7 @@ impl Unwind {
     const OUT_OF_MEMORY: &str = "out of memory";
 
     #[inline]
-    fn into_message(self) -> Option<Box<str>> {
+    pub(crate) fn into_message(self) -> Option<Box<str>> {
         match self {
             Unwind::Error(message) => Some(message),
             Unwind::OutOfMemory => Some(Unwind::OUT_OF_MEMORY.into()),

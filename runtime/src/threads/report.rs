@@ -1,56 +1,55 @@
-//! The report of an error that nothing caught.
+//! An error that nothing caught, as the data that a host or a console is given.
 
-use super::unwind::Trace;
-use crate::heap::Value;
-use crate::image::{FunctionId, FunctionKind, Pc, Place};
-use crate::ops::clipped;
-use crate::world::{Channel, World};
-use std::fmt::Write;
-
-const LONGEST_MESSAGE: usize = 2000;
+use super::unwind::{Reason, Trace};
+use crate::error::{Error, ErrorKind, Place, TraceEntry};
+use crate::heap::{Thread, ThreadState, Value};
+use crate::image::{self, FunctionId, FunctionKind, Pc};
+use crate::world::World;
 
 impl World {
+    /// Shows it, unless one from the same place has been shown.
     pub(super) fn report_thrown(&mut self, error: Value, trace: &Trace) {
-        if !self.threads.reported.contains(&self.place_of(trace)) {
-            let mut message = String::new();
-            if self.write_str(&mut message, error).is_err() {
-                message = self.describe(error);
-            }
-            self.report(&message, trace);
+        if self.is_first_at(trace) {
+            self.console.report(self.error_from(error, trace));
         }
     }
 
-    fn place_of(&self, trace: &Trace) -> Option<Place> {
-        trace.calls.first().map(|call| self.place_at(*call))
+    pub(super) fn is_first_at(&mut self, trace: &Trace) -> bool {
+        self.threads.reported.insert(trace.calls.first().map(|call| self.place_at(*call)))
     }
 
-    fn place_at(&self, (function, pc): (FunctionId, Pc)) -> Place {
+    fn place_at(&self, (function, pc): (FunctionId, Pc)) -> image::Place {
         self.image.function(function).ops[pc.index()].place
     }
 
-    /// Shows it, unless one from the same place has been shown.
-    pub(super) fn report(&mut self, message: &str, trace: &Trace) {
-        let place = self.place_of(trace);
-        if !self.threads.reported.insert(place) {
-            return;
+    /// The error that ended a thread, if one did.
+    pub(crate) fn failure_of(&self, thread: Thread) -> Option<Error> {
+        match thread.result().as_array().filter(|_| thread.state() == ThreadState::Failed).map(Reason::from_record) {
+            Some(Reason::Error(error, trace)) => Some(self.error_from(error, &trace)),
+            _ => None,
         }
-        let spell = |place: Place| format!("{}:{}", self.image.tables.files[place.file.index()], place.line);
-        let mut text = place.map_or_else(|| "error: ".to_owned(), |place| format!("error: {}: ", spell(place)));
-        text += &clipped(message, LONGEST_MESSAGE).replace("\r\n", "\n").replace(['\r', '\n'], "\n  ");
-        for call in &trace.calls {
-            let signature = &self.image.function(call.0).signature;
-            let name = match (signature.kind, &signature.owner) {
+    }
+
+    pub(super) fn error_from(&self, thrown: Value, trace: &Trace) -> Error {
+        let mut message = String::new();
+        if self.write_str(&mut message, thrown).is_err() {
+            message = self.describe(thrown);
+        }
+        self.error_at(ErrorKind::Script, message, trace)
+    }
+
+    pub(super) fn error_at(&self, kind: ErrorKind, message: String, trace: &Trace) -> Error {
+        let entry = |call: &(FunctionId, Pc)| {
+            let (signature, place) = (&self.image.function(call.0).signature, self.place_at(*call));
+            let function = match (signature.kind, &signature.owner) {
                 (FunctionKind::TopLevel, _) => "the top level".to_owned(),
                 (FunctionKind::Lambda, _) => "a function without a name".to_owned(),
                 (FunctionKind::ThreadStart, _) => "the start of a thread".to_owned(),
                 (FunctionKind::Named, Some(owner)) => format!("{owner}.{}", signature.name),
                 _ => signature.name.clone(),
             };
-            let _ = write!(text, "\n    in {name} ({})", spell(self.place_at(*call)));
-        }
-        if trace.is_cut {
-            text += "\n    and more calls";
-        }
-        self.console.write_line(Channel::Report, &text);
+            TraceEntry { function, place: Place::new(self.image.tables.files[place.file.index()].clone(), place.line, None) }
+        };
+        Error::in_script(kind, message, trace.calls.iter().map(entry).collect(), trace.is_cut)
     }
 }

@@ -112,12 +112,14 @@ impl World {
         self.threads.timers.add(time, thread.ticket());
     }
 
-    pub(crate) fn run_due_timers(&mut self) {
+    pub(crate) fn queue_due_timers(&mut self) {
         self.threads.timers.gather_due(self.clock.now);
-        while let Some(ticket) = self.threads.timers.due.pop_front() {
-            self.threads.timers.held -= 1;
-            self.run_task(Task::Wake(ticket, Value::NULL));
-        }
+        self.threads.push(Task::Timers);
+    }
+
+    #[inline(always)]
+    pub(super) fn next_due_timer(&mut self) -> Option<Ticket> {
+        self.threads.timers.due.pop_front().inspect(|_| self.threads.timers.held -= 1)
     }
 
     pub(super) fn new_timer(

@@ -1,0 +1,149 @@
+//! A world's lock, and the mail that reaches the world without it.
+
+use super::log::LogLine;
+use super::values::Value;
+use super::{Core, Raw};
+use crate::threads::RunId;
+use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Things to be done that were asked for without the lock.
+pub enum Mail {
+    /// The answer to the host call of this number.
+    Reply(u64, Result<Value, String>),
+    /// The handle of a paused thread was dropped.
+    Abandoned(RunId),
+}
+
+/// A list that is cheap to find empty.
+pub struct Tray<T> {
+    has_items: AtomicBool,
+    items: Mutex<Vec<T>>,
+}
+
+impl<T> Default for Tray<T> {
+    fn default() -> Tray<T> {
+        Tray { has_items: AtomicBool::new(false), items: Mutex::new(Vec::new()) }
+    }
+}
+
+impl<T> Tray<T> {
+    pub fn put(&self, item: T) {
+        let mut items = self.items.lock();
+        items.push(item);
+        self.has_items.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.has_items.load(Ordering::Relaxed)
+    }
+
+    pub fn take(&self) -> Vec<T> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let mut items = self.items.lock();
+        self.has_items.store(false, Ordering::Relaxed);
+        std::mem::take(&mut items)
+    }
+}
+
+/// Whoever holds the lock may take the pointer out, and so gets the only `&mut Core`.
+pub struct Seat {
+    /// Empty while the core is in use.
+    core: Cell<Option<NonNull<Core>>>,
+    /// A leaf function is running, so script frames are on the native stack.
+    is_lent: Cell<bool>,
+    /// A run has let go of the lock between two slices. Others may read and write, but not run.
+    pub is_between_slices: Cell<bool>,
+}
+
+pub type Lock<'home> = ReentrantMutexGuard<'home, Seat>;
+
+pub struct Home {
+    pub lock: ReentrantMutex<Seat>,
+    pub mail: Tray<Mail>,
+    pub lines: Arc<Tray<LogLine>>,
+    /// The roots whose handles are gone.
+    pub released: Arc<Tray<u32>>,
+    pub is_interrupted: AtomicBool,
+}
+
+// SAFETY: the core's pointers are all into memory that it owns, its console and compiler are
+// `Send`, and it is only reached through the lock.
+unsafe impl Send for Seat {}
+
+impl Seat {
+    #[inline(always)]
+    pub fn with<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
+        let mut core = self.core.take().expect("an earlier panic inside the runtime left this world broken");
+        // SAFETY: the pointer is valid while it is in the seat, and taking it out makes this its only user.
+        let result = work(unsafe { core.as_mut() });
+        self.core.set(Some(core));
+        result
+    }
+}
+
+/// Lets a leaf function use handles into the world that called it.
+#[derive(Clone, Copy, Default)]
+pub struct Lender(Option<NonNull<Seat>>);
+
+impl Core {
+    /// `work` does not unwind.
+    #[inline(always)]
+    pub(super) fn lend<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        // SAFETY: a core that has a home is owned by it, and is only in use under its lock.
+        let Some(seat) = self.host.lender.0.map(|seat| unsafe { seat.as_ref() }) else { return work() };
+        let was_lent = seat.is_lent.replace(true);
+        seat.core.set(Some(NonNull::from(self)));
+        let result = work();
+        seat.core.set(None);
+        seat.is_lent.set(was_lent);
+        result
+    }
+}
+
+impl Home {
+    pub fn new(core: Box<Core>, lines: Arc<Tray<LogLine>>) -> Arc<Home> {
+        let released = Arc::clone(&core.host.roots.released);
+        let core = Cell::new(Some(NonNull::from(Box::leak(core))));
+        let lock = ReentrantMutex::new(Seat { core, is_lent: Cell::new(false), is_between_slices: Cell::new(false) });
+        let home = Arc::new(Home { lock, mail: Tray::default(), lines, released, is_interrupted: AtomicBool::new(false) });
+        let seat = home.lock.lock();
+        seat.with(|core| (core.host.home, core.host.lender) = (Arc::downgrade(&home), Lender(Some(NonNull::from(&*seat)))));
+        drop(seat);
+        home
+    }
+
+    /// One step on the world's values. `work` gives back no `Raw`, since a collection may follow.
+    #[inline]
+    pub fn access<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
+        let seat = self.lock.lock();
+        seat.with(|core| {
+            let result = work(core);
+            if core.heap.wants_collection() && !seat.is_lent.get() {
+                core.collect_between_tasks();
+            }
+            result
+        })
+    }
+
+    /// As `access`, on the value that a root holds.
+    #[inline]
+    pub fn access_root<T>(&self, root: u32, work: impl FnOnce(&mut Core, Raw) -> T) -> T {
+        self.access(|core| work(core, core.host.roots.get(root)))
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        if let Some(core) = self.core.take() {
+            // SAFETY: this is the box that `Home::new` leaked, and nothing else can reach it now.
+            drop(unsafe { Box::from_raw(core.as_ptr()) });
+        }
+    }
+}

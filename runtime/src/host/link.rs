@@ -1,0 +1,158 @@
+//! What the inside of a world knows of its host: roots, callbacks and the host's objects.
+
+use super::callbacks::Callback;
+use super::home::{Home, Lender, Tray};
+use super::values::Value;
+use super::{Core, Raw};
+use crate::declarations::{HostId, Literal};
+use crate::guess::wrong_count;
+use crate::heap::{Marker, Object, OutOfMemory};
+use crate::image::LayoutId;
+use crate::threads::Request;
+use crate::world::{Outcome, fail};
+use rustc_hash::FxHashMap;
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Weak};
+
+pub type AnyObject = dyn Any + Send + Sync;
+
+/// The values that handles keep alive.
+#[derive(Default)]
+pub struct Roots {
+    slots: Vec<Raw>,
+    free: Vec<u32>,
+    /// Those filled since the last collection.
+    new: Vec<u32>,
+    pub released: Arc<Tray<u32>>,
+}
+
+impl Roots {
+    pub fn add(&mut self, value: Raw) -> u32 {
+        const BATCH: usize = 64;
+        if self.free.is_empty() && self.slots.len().is_multiple_of(BATCH) {
+            self.free_released();
+        }
+        let root = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Raw::NULL);
+            self.slots.len() as u32 - 1
+        });
+        self.slots[root as usize] = value;
+        if self.new.len() > 2 * self.slots.len() {
+            self.new.sort_unstable();
+            self.new.dedup();
+        }
+        *self.new.push_mut(root)
+    }
+
+    #[inline]
+    pub fn get(&self, root: u32) -> Raw {
+        self.slots[root as usize]
+    }
+
+    pub fn remove(&mut self, root: u32) -> Raw {
+        self.free.push(root);
+        std::mem::replace(&mut self.slots[root as usize], Raw::NULL)
+    }
+
+    pub fn free_released(&mut self) {
+        self.released.take().into_iter().for_each(|root| _ = self.remove(root));
+    }
+
+    pub fn trace_new(&mut self, marker: &mut Marker) {
+        self.new.drain(..).for_each(|root| marker.visit(self.slots[root as usize]));
+    }
+}
+
+#[derive(Default)]
+pub struct HostLink {
+    pub roots: Roots,
+    pub(super) home: Weak<Home>,
+    pub(super) lender: Lender,
+    /// For each `HostId`. It is only replaced while no script code is running.
+    pub(super) callbacks: Vec<Arc<Callback>>,
+    pub(super) types: Vec<(TypeId, LayoutId)>,
+    /// By the address of the host's object, which the `Weak` keeps from being used again.
+    objects: FxHashMap<usize, (Object, Weak<AnyObject>)>,
+    /// Those of the call that the driver is about to make.
+    pub(super) arguments: Vec<Raw>,
+    /// For each host call that waits for a reply, the root of its ticket.
+    pub(super) postponed: FxHashMap<u64, u32>,
+    pub(super) last_call: u64,
+/// The calls of host functions that have not returned.
+pub(super) open_calls: Vec<u64>,
+    /// The runs that have begun and have not come back to their callers.
+    pub(super) open_runs: usize,
+    pub(super) is_stepping: bool,
+    pub(super) steady_time: super::world::SteadyTime,
+    pub(super) quit_status: Option<u8>,
+}
+
+impl HostLink {
+    pub fn trace_all(&self, marker: &mut Marker) {
+        self.roots.slots.iter().for_each(|value| marker.visit(*value));
+        self.objects.values().for_each(|(object, _)| marker.visit(*object));
+    }
+}
+
+impl Core {
+    /// There is an argument for each parameter.
+    #[inline]
+    pub(crate) fn call_host(&mut self, function: HostId, arguments: &[Raw]) -> Outcome {
+        match self.host.callbacks.get(function.index()).map(Arc::as_ptr) {
+            // SAFETY: the list keeps the callback alive, and a leaf can neither load a script nor end the run that it is in.
+            Some(callback) if let Callback::Leaf(leaf) = unsafe { &*callback } => leaf(self, function, arguments),
+            Some(_) => {
+                self.host.arguments.clear();
+                arguments.iter().for_each(|argument| self.host.arguments.push(*argument));
+                self.request(Request::Host(function))
+            }
+            None => fail!("{} is declared by a host, and there is none here", self.host_name(function)),
+        }
+    }
+
+    /// The receiver is the first argument.
+    pub(crate) fn call_host_method(&mut self, method: HostId, arguments: &[Raw]) -> Outcome {
+        let (declared, count) = (&self.image.tables.host.functions[method.index()], arguments.len() - 1);
+        if count == declared.parameters.len() {
+            return self.call_host(method, arguments);
+        }
+        if count < declared.required() || declared.most().is_some_and(|most| count > most) {
+            return fail!("{}", wrong_count(&declared.name, declared.required(), declared.most(), count));
+        }
+        let defaults: Vec<Literal> = declared.parameters.iter().skip(count).filter_map(|left_out| left_out.default.clone()).collect();
+        let mut all = arguments.to_vec();
+        for default in defaults {
+            all.push(self.import_for_script(&Value::from_literal(default))?);
+        }
+        self.call_host(method, &all)
+    }
+
+    pub(super) fn host_name(&self, function: HostId) -> String {
+        self.image.tables.host.functions[function.index()].full_name()
+    }
+
+    /// The one object that stands for a host's. Gives none if its type is not declared to this world.
+    pub(super) fn object_for(&mut self, object: &Arc<AnyObject>) -> Result<Option<Object>, OutOfMemory> {
+        let address = Arc::as_ptr(object).addr();
+        if let Some((known, _)) = self.host.objects.get(&address) {
+            return Ok(Some(*known));
+        }
+        let Some((_, layout)) = self.host.types.iter().find(|(id, _)| *id == (**object).type_id()) else { return Ok(None) };
+        let made = self.heap.new_object(*layout, &[address.into()])?;
+        if self.host.objects.len() == self.host.objects.capacity() {
+            for (_, (stale, _)) in self.host.objects.extract_if(|_, (_, held)| held.strong_count() == 0) {
+                stale.set(&mut self.heap, 0, Raw::NULL);
+            }
+            self.host.objects.reserve(self.host.objects.len());
+        }
+        self.heap.note_root(made.into());
+        self.host.objects.insert(address, (made, Arc::downgrade(object)));
+        Ok(Some(made))
+    }
+
+    /// `object` has a host type's layout.
+    pub(super) fn host_object(&self, object: Object) -> Weak<AnyObject> {
+        let held = object.get(&self.heap, 0).as_int().and_then(|address| self.host.objects.get(&(address as usize)));
+        held.map_or_else(|| Weak::<()>::new() as Weak<AnyObject>, |(_, held)| Weak::clone(held))
+    }
+}

@@ -1,0 +1,84 @@
+//! Where a world's scripts come from: the JIT, if `cogc` is linked in, or an object file.
+
+use crate::abi::{Compiler, TestMode};
+use crate::declarations::Declarations;
+use crate::error::{Error, ErrorKind};
+use crate::guess::did_you_mean;
+use crate::image::{Image, UnitId};
+use crate::native::LinkedScripts;
+use std::path::{Component, Path};
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    File(&'a Path),
+    Text { name: &'a str, text: &'a str },
+}
+
+pub struct Loaded {
+    pub unit: UnitId,
+    /// None if the world has all that the script needs already.
+    pub program: Option<(Image, Box<dyn Compiler>)>,
+    /// Rendered, and empty if there are none.
+    pub warnings: String,
+}
+
+/// Serves one world.
+///
+/// # Safety
+/// Each program has everything of the one before under the same numbers, and its compiler makes that program's code.
+pub unsafe trait Loader: Send {
+    fn load(&mut self, source: Source, host: &Declarations, mode: TestMode) -> Result<Loaded, Error>;
+}
+
+/// `cogc` registers one, which is how `Engine::new` finds the JIT although this crate does not depend on it.
+pub struct JitFactory(pub fn() -> Box<dyn Loader>);
+
+inventory::collect!(JitFactory);
+
+pub(super) fn new_loader(linked: Option<LinkedScripts>) -> Box<dyn Loader> {
+    match (linked, inventory::iter::<JitFactory>.into_iter().next()) {
+        (None, Some(jit)) => (jit.0)(),
+        _ => Box::new(LinkedLoader { linked, scripts: None }),
+    }
+}
+
+struct LinkedLoader {
+    linked: Option<LinkedScripts>,
+    /// The path of each script, once the image is open.
+    scripts: Option<Vec<(String, UnitId)>>,
+}
+
+fn is_same_path(a: &Path, b: &Path) -> bool {
+    let is_kept = |part: &Component| *part != Component::CurDir;
+    a.components().filter(is_kept).eq(b.components().filter(is_kept))
+}
+
+fn find(scripts: &[(String, UnitId)], path: &Path) -> Result<UnitId, Error> {
+    let found = scripts.iter().find(|(known, _)| is_same_path(Path::new(known), path));
+    found.map(|(_, unit)| *unit).ok_or_else(|| {
+        let guess = did_you_mean(&path.to_string_lossy(), scripts.iter().map(|(known, _)| known.as_str()));
+        Error::new(ErrorKind::Load, format!("{} is not among the scripts that were built into this game{guess}", path.display()))
+    })
+}
+
+// SAFETY: it gives one program, once, with the code that was linked for it.
+unsafe impl Loader for LinkedLoader {
+    fn load(&mut self, source: Source, host: &Declarations, _: TestMode) -> Result<Loaded, Error> {
+        let (Some(linked), Source::File(path)) = (self.linked, source) else {
+            let message = "this engine has no compiler: make it with cogc::Engine::new(), or load built scripts by path from Engine::linked";
+            return Err(Error::new(ErrorKind::Load, message));
+        };
+        if let Some(scripts) = &self.scripts {
+            return Ok(Loaded { unit: find(scripts, path)?, program: None, warnings: String::new() });
+        }
+        let (image, code, _) = linked.open()?;
+        if let Some(difference) = Declarations::difference(&image.tables.host, host) {
+            return Err(Error::new(ErrorKind::Load, format!("the scripts were built against other declarations: {difference}")));
+        }
+        let units = image.tables.units.iter().enumerate().filter(|(_, unit)| !unit.is_module);
+        let scripts: Vec<_> = units.map(|(index, unit)| (image.tables.files[unit.file.index()].clone(), UnitId::new(index))).collect();
+        let unit = find(&scripts, path)?;
+        self.scripts = Some(scripts);
+        Ok(Loaded { unit, program: Some((image, Box::new(code))), warnings: String::new() })
+    }
+}

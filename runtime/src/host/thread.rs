@@ -1,0 +1,141 @@
+//! Calls from the host into a script: at once, or as a thread with a budget.
+
+use super::home::Mail;
+use super::script::Script;
+use super::values::{Function, Root, Value};
+use super::world::World;
+use super::{Core, Raw};
+use crate::error::{Error, Result};
+use crate::heap::{self, ThreadFlag, ThreadState};
+use crate::image::FunctionId;
+use crate::threads::RunId;
+
+/// Where a [`Thread`] stands when [`run`](Thread::run) comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// The function has returned, or was stopped. [`Thread::result`] has what it gave.
+    Finished,
+    /// The budget ran out. The next `run` goes on from there, and the script cannot tell.
+    Paused,
+    /// It is in a `wait`, a `waittill` or the like. It goes on by itself, as the world is stepped.
+    Waiting,
+}
+
+/// A call of a script's function, which the host runs a budget at a time.
+///
+/// Dropping it while it is paused ends the call where it stands, without its `finally` blocks.
+/// Dropping it while it waits changes nothing.
+pub struct Thread {
+    world: World,
+    thread: Root,
+    /// Until the first `run`: the function, and an array of its context and arguments.
+    call: Option<(FunctionId, Root)>,
+    /// While it is paused.
+    run: Option<RunId>,
+    failure: Option<Error>,
+}
+
+impl std::fmt::Debug for Thread {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Thread").finish_non_exhaustive()
+    }
+}
+
+impl Core {
+    fn owner_for(&self, script: Option<&Script>) -> Result<Option<heap::Object>> {
+        match script.map(|script| script.raw_entity(self)) {
+            Some(entity) if !self.is_alive(entity) => Err(Error::refused("the script's entity was destroyed")),
+            owner => Ok(owner),
+        }
+    }
+
+    /// The host hears of an error while it runs the thread. Once the thread waits, the log does.
+    fn status_of(&self, thread: heap::Thread) -> Result<Status> {
+        thread.set(ThreadFlag::Claimed, false);
+        self.failure_of(thread).map_or(Ok(if self.is_done(thread) { Status::Finished } else { Status::Waiting }), Err)
+    }
+
+    fn result_of(&mut self, thread: heap::Thread) -> Option<Value> {
+        (thread.state() == ThreadState::Finished).then(|| self.export(thread.result()))
+    }
+}
+
+impl Thread {
+    pub(super) fn new(script: &Script, function: &Function, args: &[Value]) -> Result<Thread> {
+        script.world().home().access(|core| {
+            let (owner, mut registers) = (core.owner_for(Some(script))?, Vec::new());
+            let callee = function.prepare(core, args, &mut registers)?;
+            let registers = core.heap.array_of(registers)?;
+            let thread = core.heap.new_thread(ThreadState::Running, owner);
+            thread.set(ThreadFlag::Claimed, true);
+            let (thread, call) = (Root::new(core, thread.into()), Some((callee, Root::new(core, registers.into()))));
+            Ok(Thread { world: script.world().clone(), thread, call, run: None, failure: None })
+        })
+    }
+
+    fn raw(&self, core: &Core) -> heap::Thread {
+        self.thread.get(core).as_thread().expect("the root holds a thread")
+    }
+
+    /// Runs it, and whatever it sets off, for about `budget` units of fuel.
+    ///
+    /// A loop turn or a call is one unit, and a long built-in pays by its size. The budget can be
+    /// passed by the rest of a turn, or by one built-in. After an error, every `run` gives that error.
+    pub fn run(&mut self, budget: u64) -> Result<Status> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mut running = self.world.begin_running(self.run, budget)?;
+        match self.call.take() {
+            Some((function, registers)) => running.with(|core| {
+                let registers: Vec<Raw> = registers.get(core).as_array().into_iter().flat_map(heap::Array::iter).collect();
+                core.start_prepared(self.raw(core), function, &registers);
+            }),
+            None if self.run.is_none() => running.take_mail(),
+            None => {}
+        }
+        self.run = (!running.drive()).then(|| running.run());
+        let status = match running.failure.take() {
+            Some(failure) => Err(failure),
+            None if self.run.is_some() => Ok(Status::Paused),
+            None => running.with(|core| core.status_of(self.raw(core))),
+        };
+        status.inspect_err(|failure| self.failure = Some(failure.clone()))
+    }
+
+    /// What the function gave, once it has finished.
+    pub fn result(&self) -> Option<Value> {
+        self.world.home().access(|core| core.result_of(self.raw(core))).filter(|_| self.failure.is_none())
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        if let Some(run) = self.run {
+            self.world.home().mail.put(Mail::Abandoned(run));
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    pub(super) fn invoke_for(&self, script: Option<&Script>, function: &Function, args: &[Value]) -> Result<Value> {
+        let mut running = self.begin_running(None, u64::MAX)?;
+        let begun = running.with(|core| -> Result<Result<Value, Root>> {
+            let (owner, mut registers) = (core.owner_for(script)?, std::mem::take(&mut core.host.arguments));
+            let callee = function.prepare(core, args, &mut registers)?;
+            let called = core.call_at_once(callee, &registers, owner);
+            if called.is_ok() {
+                core.host.arguments = registers;
+            }
+            Ok(called.map(|result| core.export(result)).map_err(|thread| Root::new(core, thread.into())))
+        })?;
+        begun.or_else(|root| {
+            running.drive();
+            running.failure.take().map_or(Ok(()), Err)?;
+            running.with(|core| {
+                let thread = root.get(core).as_thread().expect("the root holds a thread");
+                core.status_of(thread).map(|_| core.result_of(thread).unwrap_or_default())
+            })
+        })
+    }
+}

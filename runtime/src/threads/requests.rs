@@ -1,0 +1,95 @@
+//! What the driver does for each request that a thread can make.
+
+use super::unwind::Reason;
+use super::{Frame, Request, Stop, Task};
+use crate::heap::{Thread, ThreadFlag, ThreadState, Value};
+use crate::image::Pc;
+use crate::world::{Outcome, Unwind, World, fail};
+
+/// The depth of calls, or of threads that set each other off, at which a thread is out of stack.
+const DEEPEST: usize = 100_000;
+
+impl World {
+    #[inline(never)]
+    pub(super) fn answer(&mut self, thread: Thread, request: Option<Request>) -> Outcome<()> {
+        match request {
+            None => return self.pause(thread),
+            Some(Request::Throw(value)) => self.throw(thread, value),
+            Some(Request::Fail(message)) => return Err(Unwind::Error(message)),
+            Some(Request::Rethrow(Some(record))) => self.unwind(thread, Reason::from_record(record)),
+            Some(Request::Rethrow(None)) => self.threads.push(Task::Resume(thread, Value::NULL)),
+            Some(Request::Quit(status)) => {
+                self.threads.push(Task::Resume(thread, Value::NULL));
+                self.threads.stop = Some(Stop::Quit(status));
+            }
+            Some(Request::Host(function)) => self.stop_for_host(thread, function),
+            Some(Request::Sleep(seconds)) => self.sleep(thread, seconds)?,
+            Some(Request::AwaitFrameEnd) => {
+                self.begin_wait(thread, ThreadState::AtFrameEnd)?;
+                self.heap.note_root(thread.into());
+                self.threads.at_frame_end.push_back(thread.ticket());
+            }
+            Some(Request::WaitTill(object, event)) => self.wait_till(thread, object, event)?,
+            Some(Request::EndOn(object, event)) => self.end_on(thread, object, event)?,
+            Some(Request::Notify(waiters, value)) => {
+                self.hold_back(Task::Return(thread, Value::NULL))?;
+                self.serve(waiters, value);
+            }
+            Some(Request::Start(started)) => {
+                self.hold_back(Task::Return(thread, started.into()))?;
+                self.start(started, thread.owner());
+            }
+            Some(Request::Await(awaited)) if awaited.state() == ThreadState::Unstarted => {
+                self.hold_back(Task::Await(thread, awaited))?;
+                awaited.set(ThreadFlag::Claimed, true);
+                self.start(awaited, thread.owner());
+            }
+            Some(Request::Await(awaited)) => self.await_thread(thread, awaited)?,
+            Some(Request::Stop(stopped)) => {
+                self.hold_back(Task::Return(thread, Value::NULL))?;
+                self.threads.push(Task::Stop(stopped));
+            }
+            Some(Request::Timer { seconds, function, repeats, owner }) => {
+                let timer = self.new_timer(seconds, function, repeats, owner.or(thread.owner()))?;
+                self.threads.push(Task::Resume(thread, timer.into()));
+            }
+            Some(Request::Send { entity, function, arguments }) => {
+                let hook = self.heap.new_thread(ThreadState::Running, Some(entity));
+                self.hold_back(Task::Reply(thread, hook))?;
+                let state = self.script_state(entity).into();
+                self.call_in(hook, function, state, &arguments.iter().collect::<Vec<_>>());
+            }
+            Some(Request::Spawn { entity, unit, overrides }) => {
+                self.hold_back(Task::Return(thread, entity.into()))?;
+                self.attach_script(entity, unit, overrides, false)?;
+            }
+            Some(Request::Destroy(entity)) => {
+                self.hold_back(Task::Return(thread, Value::NULL))?;
+                self.destroy(entity);
+            }
+        }
+        Ok(())
+    }
+
+    fn pause(&mut self, thread: Thread) -> Outcome<()> {
+        if thread.frame_count() <= DEEPEST {
+self.threads.push(Task::Resume(thread, Value::NULL));
+self.stop_if_out_of_fuel();
+            return Ok(());
+        }
+        // A call that has not begun is the caller's error.
+        if let Some((Frame { pc: Pc(0), .. }, start)) = thread.top_frame() {
+            thread.pop_frame(start);
+        }
+        fail!("out of stack: calls are nested more than {DEEPEST} deep")
+    }
+
+    #[inline]
+    fn hold_back(&mut self, task: Task) -> Outcome<()> {
+        if self.threads.nesting >= DEEPEST {
+            return fail!("out of stack: threads have set each other off more than {DEEPEST} deep");
+        }
+        self.threads.push(task);
+        Ok(())
+    }
+}
