@@ -1,4 +1,18 @@
 //! What a host declares to scripts, as plain data. The checker reads it, and an image carries it.
+//!
+//! `parse` reads the text form and `display` writes it. Whatever `Declarations::add` has admitted
+//! survives that round trip, and is safe to give to the checker.
+
+mod difference;
+mod display;
+mod literal;
+mod parse;
+mod rules;
+mod scanner;
+#[cfg(test)]
+mod tests;
+
+pub use parse::Mistake;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +30,16 @@ pub struct Declarations {
     pub libraries: Vec<String>,
     /// The functions of a script that the host calls, for the warning about a misspelt one.
     pub hooks: Vec<String>,
+}
+
+/// One line of the text form, with the doc lines before it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Declaration {
+    Function(HostFunction),
+    Constant(HostConstant),
+    Type(HostType),
+    Library(String),
+    Hook(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,7 +89,8 @@ pub struct HostType {
     pub doc: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Two are equal if they are spelt alike: `nan` equals itself, and `0.0` is not `-0.0`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Literal {
     Null,
     Bool(bool),
@@ -79,7 +104,8 @@ pub enum Literal {
 impl HostFunction {
     /// How many arguments a call must give.
     pub fn required(&self) -> usize {
-        self.parameters.iter().filter(|parameter| parameter.default.is_none()).count() - usize::from(self.is_variadic)
+        let without_default = self.parameters.iter().filter(|parameter| parameter.default.is_none()).count();
+        without_default.saturating_sub(self.is_variadic.into())
     }
 
     /// How many it may give; `None` for any number.
@@ -96,5 +122,58 @@ impl HostFunction {
         let separator = if self.has_receiver() { "::" } else { "." };
         let owner = self.owner.as_ref().map_or_else(String::new, |owner| format!("{owner}{separator}"));
         format!("{owner}{}{}", self.name, if self.kind == HostKind::Command { "!" } else { "" })
+    }
+}
+
+impl HostConstant {
+    /// `GRAVITY` or `physics.UP`.
+    pub fn full_name(&self) -> String {
+        self.library.as_ref().map_or_else(|| self.name.clone(), |library| format!("{library}.{}", self.name))
+    }
+}
+
+impl Declarations {
+    /// Every declaration, in an order in which they can be added again.
+    pub fn all(&self) -> impl Iterator<Item = Declaration> {
+        (self.libraries.iter().cloned().map(Declaration::Library))
+            .chain(self.types.iter().cloned().map(Declaration::Type))
+            .chain(self.constants.iter().cloned().map(Declaration::Constant))
+            .chain(self.functions.iter().cloned().map(Declaration::Function))
+            .chain(self.hooks.iter().cloned().map(Declaration::Hook))
+    }
+}
+
+impl Declaration {
+    /// Says what it declares: `the function 'audio.play'`. No two in a `Declarations` have the same title.
+    pub fn title(&self) -> String {
+        let (kind, name) = match self {
+            Declaration::Function(function) => (function.kind.word(), function.full_name()),
+            Declaration::Constant(constant) => ("constant", constant.full_name()),
+            Declaration::Type(declared) => ("type", declared.name.clone()),
+            Declaration::Library(name) => ("library", name.clone()),
+            Declaration::Hook(name) => ("hook", name.clone()),
+        };
+        format!("the {kind} '{name}'")
+    }
+
+    fn doc_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Declaration::Function(HostFunction { doc, .. })
+            | Declaration::Constant(HostConstant { doc, .. })
+            | Declaration::Type(HostType { doc, .. }) => Some(doc),
+            Declaration::Library(_) | Declaration::Hook(_) => None,
+        }
+    }
+}
+
+impl HostKind {
+    fn word(self) -> &'static str {
+        match self {
+            HostKind::Function => "function",
+            HostKind::Command => "command",
+            HostKind::Method => "method",
+            HostKind::Getter => "getter",
+            HostKind::Setter => "setter",
+        }
     }
 }
