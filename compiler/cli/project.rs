@@ -104,6 +104,7 @@ pub fn load(script: &Path, developer: bool, shown: &mut Shown) -> Result<Program
         entry_bytes: &bytes,
         listed_scripts: &project.listed_scripts,
         developer,
+        host: &Default::default(),
         load: &mut |name| project.load(name),
     });
     let place =

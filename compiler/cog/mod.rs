@@ -12,11 +12,12 @@ mod load;
 mod lower;
 pub mod syntax;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir;
 use crate::source::Sources;
+use cog_runtime::declarations::Declarations;
 
 /// Given a name as `use` spells it, gives the file's path for reports and its bytes, or why there are none.
 pub type Load<'a> = dyn FnMut(&str) -> Result<(String, Vec<u8>), String> + 'a;
@@ -31,6 +32,8 @@ pub struct Request<'a> {
     pub listed_scripts: &'a [String],
     /// Whether developer blocks are part of the program. They are checked either way.
     pub developer: bool,
+    /// What the host gives scripts beyond the built-ins.
+    pub host: &'a Declarations,
     /// Called at most once for each name.
     pub load: &'a mut Load<'a>,
 }
@@ -44,11 +47,11 @@ pub struct Outcome {
 }
 
 pub fn compile(request: Request) -> Outcome {
-    let developer = request.developer;
+    let Request { developer, host, .. } = request;
     let mut diagnostics = Vec::new();
     let project = load::load(request, &mut diagnostics);
-    let checked = check::check(&project, developer, &mut diagnostics);
-    let program = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| lower::lower(&project, &checked));
+    let checked = check::check(&project, host, developer, &mut diagnostics);
+    let program = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| lower::lower(&project, host, &checked));
     diagnostics.sort_by_key(|diagnostic| diagnostic.place);
     Outcome { sources: project.sources, diagnostics, program }
 }

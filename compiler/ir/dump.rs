@@ -75,7 +75,10 @@ impl Program {
             Op::Call { function, .. } => format!("call {}", self.label(*function)),
             Op::CallMethod { name, .. } => format!("call_method {:?}", tables.text(*name)),
             Op::Builtin { builtin, .. } => format!("builtin {}", builtin.row().full_name()),
-            Op::Host { function, .. } => format!("host {}", tables.host.functions[function.index()].full_name()),
+            Op::Host { function, spreads, .. } => {
+                let name = tables.host.functions[function.index()].full_name();
+                format!("host {name}{}", if *spreads { " spreading" } else { "" })
+            }
             Op::Next { key: Some(key), item, .. } => format!("r{}, r{} = next", key.0, item.0),
             Op::Next { item, .. } => format!("r{} = next", item.0),
             Op::ConstantArray { count, .. } => format!("constant_array {count}"),

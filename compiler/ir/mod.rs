@@ -43,6 +43,8 @@ pub struct Function {
     pub registers: u32,
     pub code: Vec<Instruction>,
     pub handlers: Vec<Handler>,
+    /// For each parameter, the type that its author wrote, which nothing checks. May be empty.
+    pub hints: Vec<Option<TypeId>>,
 }
 
 #[derive(Clone, Debug)]
@@ -247,5 +249,7 @@ pub enum Op {
         dst: Reg,
         function: HostId,
         arguments: Vec<Operand>,
+        /// The one operand is an array of the arguments.
+        spreads: bool,
     },
 }

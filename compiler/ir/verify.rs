@@ -42,6 +42,15 @@ fn check_operands(program: &Program, function: &Function, pc: Pc) -> Result<(), 
             let parameters = program.functions[callee.index()].signature.parameters;
             require(arguments.len() == parameters as usize, "a parameter has no argument")
         }
+        Op::Host { function: callee, arguments, spreads, .. } => {
+            let declared = program.tables.host.functions.get(callee.index()).ok_or("the host has no such function")?;
+            let is_right = match declared.most() {
+                Some(most) => !spreads && arguments.len() == most,
+                None if *spreads => arguments.len() == 1,
+                None => (declared.required()..=MAX_OPERANDS).contains(&arguments.len()),
+            };
+            require(is_right, "the host's function takes other arguments")
+        }
         _ => require(op.operands().len() <= MAX_OPERANDS, "there are too many operands"),
     }
 }

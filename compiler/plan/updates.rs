@@ -81,6 +81,6 @@ fn add_function(
     let entry = [Op::Enter, Op::Start].into_iter().map(|op| (op, parameters + 1));
     let ops = entry.chain(body.into_iter().map(|op| (op, registers)));
     let code = ops.map(|(op, depth)| Instruction { op, place, handler: None, depth }).collect();
-    program.functions.push(Function { signature, registers, code, handlers: Vec::new() });
+    program.functions.push(Function { signature, registers, code, handlers: Vec::new(), hints: Vec::new() });
     FunctionId::new(program.functions.len() - 1)
 }

@@ -1,7 +1,6 @@
 //! Assignments: what may be assigned, and the record of stores that decides how variables are captured.
 
 use super::Checker;
-use super::builtin_names::BUILTINS;
 use super::functions::FrameKind;
 use super::items::Undeclared;
 use super::names::{Local, LocalKind, Meaning};
@@ -28,6 +27,7 @@ impl Checker<'_> {
     }
 
     fn named_target(&mut self, name: &Name, is_compound: bool) -> Option<Target> {
+        let given = self.given().globals.get(&*name.text).filter(|_| !self.is_own_member(&name.text));
         let kind = match self.declared_meaning(name) {
             Some(Meaning::Local(local @ Local { kind: LocalKind::Variable, .. })) => {
                 return Some(Target::Local(self.reach(local)));
@@ -42,9 +42,8 @@ impl Checker<'_> {
                 }
             },
             Some(_) => return None,
-            None if is_compound && BUILTINS.globals.contains_key(&*name.text) && !self.is_own_member(&name.text) => {
-                "built in"
-            }
+            None if matches!(given, Some(Meaning::HostConstant(_))) => "a constant",
+            None if is_compound && given.is_some() => "built in",
             None if is_compound || self.is_own_member(&name.text) => {
                 self.not_defined(name);
                 return None;
@@ -109,7 +108,10 @@ impl Checker<'_> {
             ExpressionKind::ScriptVariable(item) | ExpressionKind::Callable(item) => {
                 return self.refuse_store(place.span, self.why_fixed(item.id)?);
             }
-            ExpressionKind::Literal(_) if ends_in_member => return self.refuse_store(place.span, "a constant"),
+            ExpressionKind::HostFunction(_) => return self.refuse_store(place.span, "a function"),
+            ExpressionKind::Literal(_) | ExpressionKind::HostConstant(_) if ends_in_member => {
+                return self.refuse_store(place.span, "a constant");
+            }
             ExpressionKind::Chain(_, links) if links.iter().any(Link::is_optional) => {
                 "'?.' cannot be used on the left of an assignment: test for null with 'if'"
             }

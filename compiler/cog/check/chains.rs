@@ -4,8 +4,8 @@
 //! `self.fire()`. That part becomes one node, and the rest stays a list of links.
 
 use super::Checker;
-use super::builtin_names::BUILTINS;
 use super::functions::{FrameKind, MOST_ARGUMENTS};
+use super::given_names::spellings;
 use super::names::{Local, LocalKind, Meaning};
 use super::tree::*;
 use crate::cog::syntax::tree::{self as syntax, ExpressionKind as Syntax, LinkKind as Written, Name};
@@ -63,7 +63,7 @@ impl Checker<'_> {
         }
     }
 
-    fn arguments(&mut self, written: &[syntax::Expression], may_run_script: bool) -> Vec<Expression> {
+    pub(super) fn arguments(&mut self, written: &[syntax::Expression], may_run_script: bool) -> Vec<Expression> {
         if let Some(excess) = written.get(MOST_ARGUMENTS) {
             self.error(excess.span, format!("a call can have at most {MOST_ARGUMENTS} arguments"));
         }
@@ -78,7 +78,7 @@ impl Checker<'_> {
         }
     }
 
-    fn check_count(&mut self, callee: &str, span: Span, least: usize, most: Option<usize>, got: usize) {
+    pub(super) fn check_count(&mut self, callee: &str, span: Span, least: usize, most: Option<usize>, got: usize) {
         if got < least || most.is_some_and(|most| got > most) {
             self.error(span, guess::wrong_count(callee, least, most, got));
         }
@@ -142,7 +142,15 @@ impl Checker<'_> {
                 self.refuse_call_of_value(span, links);
                 ExpressionKind::BuiltinConstant(constant)
             }
-            Meaning::Library(_) => self.not_a_value(span, "a library"),
+            Meaning::HostFunction(id) => match take_call(links) {
+                Some(arguments) => self.host_call(id, span, arguments),
+                None => ExpressionKind::HostFunction(id),
+            },
+            Meaning::HostConstant(index) => {
+                self.refuse_call_of_value(span, links);
+                self.host_constant(index)
+            }
+            Meaning::Library => self.not_a_value(span, "a library"),
             Meaning::Unknown => Self::UNKNOWN,
         }
     }
@@ -150,17 +158,17 @@ impl Checker<'_> {
     /// Looks inside a library or a module. Gives nothing if `holder` is neither.
     fn namespace_member(&mut self, holder: Meaning, span: Span, member: &Name) -> Option<Meaning> {
         let library = match holder {
-            Meaning::Library(library) => library,
-            Meaning::Builtin(id) if id.row().owner == Owner::Global => id.row().name,
+            Meaning::Library => self.text(span),
+            _ if holder.is_given_function() => self.text(span),
             Meaning::Item(item) => {
                 let ItemKind::Module(module) = self.program.item(item.id).kind else { return None };
                 return Some(self.module_member(module, self.text(span), member));
             }
             _ => return None,
         };
-        let members = BUILTINS.libraries.get(library)?;
+        let members = self.given().libraries.get(library)?;
         Some(members.get(&*member.text).copied().unwrap_or_else(|| {
-            let guess = self.did_you_mean(&member.text, members.keys().copied());
+            let guess = self.did_you_mean(&member.text, spellings(members));
             self.error(member.span, format!("{library} has no member '{}'{guess}", member.text));
             Meaning::Unknown
         }))
@@ -287,10 +295,15 @@ impl Checker<'_> {
 
     pub(super) fn command(&mut self, name: &Name, written: &[syntax::Expression]) -> Expression {
         self.marked(name.span, |checker| {
-            if let Some(&Meaning::Builtin(id)) = BUILTINS.commands.get(&*name.text) {
-                return checker.builtin_call(id, &format!("{}!", name.text), name.span, written);
+            let commands = &checker.given().commands;
+            match commands.get(&*name.text) {
+                Some(&Meaning::Builtin(id)) => {
+                    return checker.builtin_call(id, &format!("{}!", name.text), name.span, written);
+                }
+                Some(&Meaning::HostFunction(id)) => return checker.host_call(id, name.span, written),
+                _ => {}
             }
-            let guess = checker.did_you_mean(&name.text, BUILTINS.commands.keys().copied());
+            let guess = checker.did_you_mean(&name.text, spellings(commands));
             checker.error(name.span, format!("'{}' is not a known command{guess}", name.text));
             checker.expressions(written);
             Self::UNKNOWN

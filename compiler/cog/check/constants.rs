@@ -23,7 +23,7 @@ impl Program {
     /// As `constant_value`, but without looking inside operators.
     pub fn named_constant(&self, expression: &Expression) -> Option<Literal> {
         match &expression.kind {
-            ExpressionKind::Literal(literal) => Some(literal.clone()),
+            ExpressionKind::Literal(literal) | ExpressionKind::HostConstant(literal) => Some(literal.clone()),
             ExpressionKind::BuiltinConstant(constant) => Some(Literal::Scalar(*constant)),
             ExpressionKind::ScriptVariable(item) => self.script_variable(item.id)?.folded.clone(),
             _ => None,

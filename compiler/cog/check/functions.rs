@@ -1,7 +1,6 @@
 //! Functions: their parameters, and what they capture from the functions around them.
 
 use super::Checker;
-use super::builtin_names::BUILTINS;
 use super::names::{Local, LocalKind, Meaning};
 use super::statements::Wanted;
 use super::tree::*;
@@ -108,13 +107,14 @@ impl Checker<'_> {
         }
         let check = |parameter: &syntax::Parameter| {
             let default = parameter.default.as_ref().map(|default| self.expression(default));
-            Parameter { variable: self.declare_local(&parameter.name, LocalKind::Variable, None), default }
+            let hint = parameter.declared_type.as_ref().and_then(|written| self.hinted_type(written));
+            Parameter { variable: self.declare_local(&parameter.name, LocalKind::Variable, None), default, hint }
         };
         written.iter().map(check).collect()
     }
 
     pub(super) fn refuse_math_name(&mut self, name: &Name) {
-        if matches!(BUILTINS.globals.get(&*name.text), Some(Meaning::Builtin(id)) if id.row().is_bare) {
+        if matches!(self.given().globals.get(&*name.text), Some(Meaning::Builtin(id)) if id.row().is_bare) {
             self.error(
                 name.span,
                 format!("'{}' is a built-in math function, so a 'fn' cannot take its name", name.text),

@@ -1,6 +1,5 @@
 //! The top of a file: what it declares, and the code that runs there.
 
-use super::builtin_names::BUILTINS;
 use super::functions::{FrameKind, arity};
 use super::names::Meaning;
 use super::statements::Wanted;
@@ -135,8 +134,9 @@ impl<'p> Checker<'p> {
 
     fn import(&mut self, path: &syntax::Path) {
         let name = path.dotted();
-        if !builtins::LIBRARIES.contains(&&*name) {
-            let guess = self.did_you_mean(&name, builtins::LIBRARIES.iter().copied());
+        let known = builtins::LIBRARIES.iter().copied().chain(self.host.libraries.iter().map(String::as_str));
+        if !known.clone().any(|library| library == name) {
+            let guess = self.did_you_mean(&name, known);
             self.error(path.span, format!("'{name}' is not a known library{guess}"))
                 .help("'import' names one of the host's libraries; 'use' loads a script");
         } else if self.is_live() && !self.program.files[self.source.index()].imports.contains(&name) {
@@ -221,7 +221,7 @@ impl<'p> Checker<'p> {
                 continue;
             }
             self.top_level.declared.insert(id);
-            let value = match BUILTINS.globals.get(&*item.name) {
+            let value = match self.given().globals.get(&*item.name) {
                 Some(&Meaning::Constant(constant)) => ExpressionKind::BuiltinConstant(constant),
                 Some(&Meaning::Builtin(id)) if id.row().is_property => {
                     ExpressionKind::Call(Callee::Builtin(id), Vec::new())
@@ -288,12 +288,14 @@ impl<'p> Checker<'p> {
     pub(super) fn warn_about_misspelt_hooks(&mut self) {
         let spawned = self.program.files.iter().flat_map(|file| &file.spawns);
         let scripts: FxHashSet<SourceId> = spawned.chain(&self.project.scripts).copied().collect();
+        let hooks: Vec<&str> =
+            builtins::HOOKS.iter().copied().chain(self.host.hooks.iter().map(String::as_str)).collect();
         for id in (0..self.program.items.len()).map(ItemId::new) {
             let Item { name, source, span, kind: ItemKind::Function(_), .. } = self.program.item(id) else { continue };
-            if !scripts.contains(source) || self.mentioned_items.contains(&id) || builtins::HOOKS.contains(&&**name) {
+            if !scripts.contains(source) || self.mentioned_items.contains(&id) || hooks.contains(&&**name) {
                 continue;
             }
-            if let Some(hook) = builtins::HOOKS.iter().find(|hook| guess::slips(name, hook) <= 1) {
+            if let Some(hook) = hooks.iter().find(|hook| guess::slips(name, hook) <= 1) {
                 self.source = *source;
                 self.warning(*span, format!("nothing calls '{name}', did you mean the hook '{hook}'?"));
             }

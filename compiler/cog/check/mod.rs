@@ -10,12 +10,13 @@
 //! it stays out of the tree, and records nothing that could change the code around it.
 
 mod assignments;
-mod builtin_names;
 mod chains;
 mod classes;
 mod constants;
 mod expressions;
 mod functions;
+mod given_names;
+mod host;
 mod items;
 mod names;
 mod sharing;
@@ -29,7 +30,9 @@ pub use sharing::Sharing;
 use super::load::Project;
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceId, Span};
+use cog_runtime::declarations::Declarations;
 use cog_runtime::guess;
+use given_names::{GivenNames, PRELUDE_NAMES};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -38,13 +41,14 @@ use tree::*;
 /// A guess compares a name with all others, so a file of nothing but mistakes gets only so many.
 const MOST_GUESSES: u32 = 200;
 
-pub fn check(project: &Project, developer: bool, diagnostics: &mut Vec<Diagnostic>) -> Program {
-    let mut checker = Checker::new(project, developer);
+pub fn check(project: &Project, host: &Declarations, developer: bool, diagnostics: &mut Vec<Diagnostic>) -> Program {
+    let given_names = GivenNames::new(host);
+    let mut checker = Checker::new(project, host, &given_names, developer);
     checker.run(&FxHashMap::default());
     // An assignment to an undeclared name declares it for the whole file, code already checked included.
     if !checker.undeclared.is_empty() {
         let undeclared = checker.undeclared;
-        checker = Checker::new(project, developer);
+        checker = Checker::new(project, host, &given_names, developer);
         checker.run(&undeclared);
     }
     diagnostics.append(&mut checker.diagnostics);
@@ -55,6 +59,8 @@ type UndeclaredNames = FxHashMap<(SourceId, Rc<str>), items::Undeclared>;
 
 struct Checker<'p> {
     project: &'p Project,
+    host: &'p Declarations,
+    given_names: &'p GivenNames,
     developer: bool,
     program: Program,
     diagnostics: Vec<Diagnostic>,
@@ -84,9 +90,11 @@ struct Checker<'p> {
 }
 
 impl<'p> Checker<'p> {
-    fn new(project: &'p Project, developer: bool) -> Checker<'p> {
+    fn new(project: &'p Project, host: &'p Declarations, given_names: &'p GivenNames, developer: bool) -> Checker<'p> {
         Checker {
             project,
+            host,
+            given_names,
             developer,
             program: Program { files: project.files.iter().map(|_| File::default()).collect(), ..Program::default() },
             diagnostics: Vec::new(),
@@ -122,6 +130,10 @@ impl<'p> Checker<'p> {
 
     fn is_live(&self) -> bool {
         self.developer || !self.in_developer_block
+    }
+
+    fn given(&self) -> &'p GivenNames {
+        if self.source == self.project.prelude { &PRELUDE_NAMES } else { self.given_names }
     }
 
     fn text(&self, span: Span) -> &'p str {

@@ -1,11 +1,12 @@
 //! Scopes, and what a name means where it stands.
 
 use super::Checker;
-use super::builtin_names::BUILTINS;
+use super::given_names::spellings;
 use super::tree::*;
 use crate::cog::syntax::tree::Name;
 use crate::source::{SourceId, Span};
 use cog_runtime::builtins::BuiltinId;
+use cog_runtime::declarations::HostId;
 use cog_runtime::guess;
 use cog_runtime::image::Constant;
 use rustc_hash::FxHashMap;
@@ -17,9 +18,21 @@ pub enum Meaning {
     Item(ItemRef),
     Builtin(BuiltinId),
     Constant(Constant),
-    Library(&'static str),
+    HostFunction(HostId),
+    /// A position in `Declarations::constants`.
+    HostConstant(usize),
+    Library,
     /// A mistake that has been reported.
     Unknown,
+}
+
+impl Meaning {
+    pub fn is_given_function(self) -> bool {
+        match self {
+            Meaning::Builtin(id) => !id.row().is_property,
+            other => matches!(other, Meaning::HostFunction(_)),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -124,9 +137,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn meaning(&mut self, name: &Name) -> Meaning {
-        let internal = || BUILTINS.internals.get(&*name.text).filter(|_| self.source == self.project.prelude);
-        let builtin = BUILTINS.globals.get(&*name.text).or_else(internal).copied();
-        self.declared_meaning(name).or(builtin).unwrap_or_else(|| self.not_defined(name))
+        let given = self.given().globals.get(&*name.text).copied();
+        self.declared_meaning(name).or(given).unwrap_or_else(|| self.not_defined(name))
     }
 
     pub(super) fn item_meaning(&mut self, name: &Name, item: ItemRef) -> Meaning {
@@ -177,6 +189,8 @@ impl Checker<'_> {
         let text = &*name.text;
         let advice = if self.is_own_member(text) {
             format!(", did you mean 'self.{text}'?")
+        } else if self.host.types.iter().any(|declared| declared.name == text) {
+            ": it is one of the host's types, so it can only follow ':' or 'is'".to_owned()
         } else if let Some((_, spelling)) = HABITS.iter().find(|(words, _)| words.contains(&text)) {
             format!(": Cog spells it '{spelling}'")
         } else {
@@ -191,9 +205,9 @@ impl Checker<'_> {
             return None;
         }
         let locals = self.scopes.declared.iter().rev().map(|name| &**name);
-        let visible = locals.chain(self.item_names(self.source)).chain(BUILTINS.globals.keys().copied());
+        let visible = locals.chain(self.item_names(self.source)).chain(spellings(&self.given().globals));
         let in_library = || {
-            let (library, _) = BUILTINS.libraries.iter().find(|(_, members)| members.contains_key(name))?;
+            let (library, _) = self.given().libraries.iter().find(|(_, members)| members.contains_key(name))?;
             Some(format!("{library}.{name}"))
         };
         let in_class = || Some(format!("self.{}", guess::closest(name, self.enclosing_class()?.member_names())?));

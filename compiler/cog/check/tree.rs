@@ -7,6 +7,7 @@ use crate::cog::lex::Format;
 pub use crate::cog::syntax::tree::{Launch, Logic};
 use crate::source::{SourceId, Span};
 use cog_runtime::builtins::BuiltinId;
+use cog_runtime::declarations::HostId;
 use cog_runtime::image::{Constant, LayoutId};
 use cog_runtime::index_type;
 use cog_runtime::operator::{Arithmetic, Comparison, Unary};
@@ -159,6 +160,8 @@ pub enum TypeKind {
     /// The tags say it all.
     Plain,
     Native(LayoutId),
+    /// A position in `Declarations::types`.
+    Host(usize),
     Class(ItemRef),
     Enum(ItemId),
 }
@@ -217,6 +220,8 @@ pub struct Function {
 pub struct Parameter {
     pub variable: VariableId,
     pub default: Option<Expression>,
+    /// Its annotation, if that names a type. Nothing checks it.
+    pub hint: Option<Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -294,12 +299,14 @@ pub enum ExpressionKind {
     Literal(Literal),
     /// Such as `pi`. Unlike a literal, it is not checked against a type at load.
     BuiltinConstant(Constant),
+    HostConstant(Literal),
     Interpolation(Vec<(Expression, Option<Format>)>),
     Local(VariableId),
     ScriptVariable(ItemRef),
     /// A top-level function or a class, as a value.
     Callable(ItemRef),
     BuiltinFunction(BuiltinId),
+    HostFunction(HostId),
     /// `self` outside a class.
     GameObject,
     Array(Vec<Expression>),
@@ -339,6 +346,8 @@ pub enum Callee {
     /// A top-level function or a class.
     Item(ItemRef),
     Builtin(BuiltinId),
+    /// The defaults are among the arguments.
+    Host(HostId),
     /// `self.method(...)`. The first argument is the receiver.
     OwnMethod(Definition),
     /// `Behavior.method(x, ...)`, where `x` has yet to prove that it has the behavior.

@@ -12,7 +12,7 @@ const NAMED_TAGS: [Tag; 12] = {
     use Tag::*;
     [Int, Float, Text, Bool, Vec2, Vec3, Array, Map, Function, Thread, Class, Null]
 };
-const HOST_TYPES: [(&str, LayoutId); 2] = [("Entity", LayoutId::ENTITY), ("Canvas", LayoutId::CANVAS)];
+const NATIVE_TYPES: [(&str, LayoutId); 2] = [("Entity", LayoutId::ENTITY), ("Canvas", LayoutId::CANVAS)];
 const HABITS: [(&str, &str); 7] = [
     ("number", "float"),
     ("double", "float"),
@@ -107,12 +107,21 @@ impl Checker<'_> {
         Type { name: (written.path.dotted() + mark).into(), kind, tags: tags | null }
     }
 
+    /// The type of a parameter is only a hint, so one that names nothing is no mistake.
+    pub(super) fn hinted_type(&mut self, written: &syntax::Type) -> Option<Type> {
+        let (reports, guesses_left) = (self.diagnostics.len(), self.guesses_left.replace(0));
+        let hint = self.resolve_type(written);
+        self.diagnostics.truncate(reports);
+        self.guesses_left.set(guesses_left);
+        Some(hint).filter(|hint| !hint.admits_anything())
+    }
+
     fn type_named(&mut self, path: &syntax::Path) -> Option<(TypeKind, Tags)> {
         if let [name] = &path.parts[..] {
             // A variable or a function called `map` does not hide the type.
             let item = self.find_item(self.source, &name.text).map(|id| &self.program.item(id).kind);
             if !matches!(item, Some(ItemKind::Class(_) | ItemKind::Enum(_) | ItemKind::Unknown)) {
-                return self.builtin_type(name);
+                return self.given_type(name);
             }
         }
         match self.path_meaning(path) {
@@ -130,10 +139,12 @@ impl Checker<'_> {
         }
     }
 
-    fn builtin_type(&mut self, name: &syntax::Name) -> Option<(TypeKind, Tags)> {
+    fn given_type(&mut self, name: &syntax::Name) -> Option<(TypeKind, Tags)> {
         let plain = NAMED_TAGS.map(|tag| (tag.name(), (TypeKind::Plain, tag.into())));
-        let native = HOST_TYPES.map(|(name, layout)| (name, (TypeKind::Native(layout), Tag::Object.into())));
-        let types = plain.into_iter().chain(native).chain([("any", (TypeKind::Plain, Tags::ANY))]);
+        let native = NATIVE_TYPES.map(|(name, layout)| (name, (TypeKind::Native(layout), Tag::Object.into())));
+        let hosted = self.host.types.iter().enumerate();
+        let hosted = hosted.map(|(index, declared)| (&*declared.name, (TypeKind::Host(index), Tag::Object.into())));
+        let types = plain.into_iter().chain(native).chain([("any", (TypeKind::Plain, Tags::ANY))]).chain(hosted);
         let found = types.clone().find(|(known, _)| **known == *name.text);
         if found.is_none() {
             let items = self.program.files[self.source.index()].items.iter().map(|id| self.program.item(*id));

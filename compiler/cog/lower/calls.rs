@@ -7,7 +7,7 @@ use super::variables::{Storage, Typed};
 use crate::cog::check::tree::{
     Arity, Callee, Definition, Expression, ExpressionKind, ItemKind, Launch, Link, LinkKind, Type, TypeKind,
 };
-use crate::ir::{Constant, FunctionId, FunctionKind, LayoutKind, Op, Operand, Reg, Signature, Tag, Test};
+use crate::ir::{Constant, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test};
 use cog_runtime::builtins::BuiltinId;
 
 #[derive(Clone, Copy)]
@@ -16,9 +16,11 @@ enum Form<'a> {
     Value,
     Method(&'a str),
     Builtin(BuiltinId),
+    Host(HostId),
 }
 
-/// A call with everything evaluated. Unless it is to a built-in, the first operand is its context, callee or receiver.
+/// A call with everything evaluated. Unless it is to a built-in or the host, the first operand is its context,
+/// callee or receiver.
 struct Call<'a> {
     form: Form<'a>,
     operands: Vec<Operand>,
@@ -49,6 +51,7 @@ impl Body<'_, '_> {
         self.at(line);
         let (function, parameters) = match callee {
             Callee::Builtin(builtin) => return Call { form: Form::Builtin(builtin), operands, line },
+            Callee::Host(function) => return Call { form: Form::Host(function), operands, line },
             Callee::Item(item) => {
                 operands.insert(0, self.context_of(item).unwrap_or_else(|| self.constant(Constant::Null)));
                 let arity = match &self.checked.item(item.id).kind {
@@ -155,6 +158,9 @@ impl Body<'_, '_> {
         let mut arguments = call.operands;
         match call.form {
             Form::Builtin(builtin) => self.code.result(mark, dst, |dst| Op::Builtin { dst, builtin, arguments }),
+            Form::Host(function) => {
+                self.code.result(mark, dst, |dst| Op::Host { dst, function, arguments, spreads: false })
+            }
             Form::Function(function) => {
                 self.code.result(mark, dst, |dst| Op::Call { dst, function, context: arguments.remove(0), arguments })
             }

@@ -1,6 +1,8 @@
 //! Collects one function's operations, and keeps its registers, labels and handler regions.
 
-use crate::ir::{Function, Handler, HandlerId, HandlerKind, Instruction, Op, Operand, Pc, Place, Reg, Signature};
+use crate::ir::{
+    Function, Handler, HandlerId, HandlerKind, Instruction, Op, Operand, Pc, Place, Reg, Signature, TypeId,
+};
 
 /// A position that may not be known yet. Until `finish`, every `Pc` in the code is a label's number.
 pub type Label = Pc;
@@ -96,7 +98,7 @@ impl Emitter {
         self.handler = self.handler.and_then(|handler| self.handlers[handler.index()].parent);
     }
 
-    pub fn finish(self, signature: Signature) -> Function {
+    pub fn finish(self, signature: Signature, hints: Vec<Option<TypeId>>) -> Function {
         let Emitter { mut code, mut handlers, labels, .. } = self;
         for instruction in &mut code {
             if let Op::Loop { end: label }
@@ -116,6 +118,6 @@ impl Emitter {
             }
         }
         let registers = code.iter().map(|instruction| instruction.depth).max().unwrap_or(1);
-        Function { signature, registers, code, handlers }
+        Function { signature, registers, code, handlers, hints }
     }
 }

@@ -11,7 +11,7 @@ impl Body<'_, '_> {
         let (mark, line) = (self.code.mark(), expression.line);
         self.at(line);
         match &expression.kind {
-            ExpressionKind::Literal(literal) => self.literal(literal),
+            ExpressionKind::Literal(literal) | ExpressionKind::HostConstant(literal) => self.literal(literal),
             ExpressionKind::BuiltinConstant(constant) => self.constant(*constant),
             ExpressionKind::Local(variable) => self.read_local(*variable, dst),
             ExpressionKind::ScriptVariable(item) => match self.checked.named_constant(expression) {
@@ -25,6 +25,10 @@ impl Body<'_, '_> {
             }
             ExpressionKind::BuiltinFunction(builtin) => {
                 let function = self.wrapper(*builtin);
+                self.code.result(mark, dst, |dst| Op::NewFunction { dst, function, context: None })
+            }
+            ExpressionKind::HostFunction(function) => {
+                let function = self.host_wrapper(*function);
                 self.code.result(mark, dst, |dst| Op::NewFunction { dst, function, context: None })
             }
             ExpressionKind::Interpolation(pieces) => self.interpolation(pieces, line, dst),

@@ -5,7 +5,9 @@ use super::emitter::Emitter;
 use super::unwinding::{EndOn, Finally, LoopExits};
 use super::variables::{StateAccess, Storage};
 use crate::cog::check::tree::{self, Arity, ItemId, Literal, VariableId};
-use crate::ir::{Constant, FunctionId, FunctionKind, Op, Operand, Place, Reg, Signature, Tag, Test, TextId, UnitId};
+use crate::ir::{
+    Constant, FunctionId, FunctionKind, Op, Operand, Place, Reg, Signature, Tag, Test, TextId, TypeId, UnitId,
+};
 use rustc_hash::FxHashMap;
 
 pub const CONTEXT: Reg = Reg(0);
@@ -17,6 +19,7 @@ pub struct Body<'o, 'c> {
     pub code: Emitter,
     pub id: FunctionId,
     pub signature: Signature,
+    pub hints: Vec<Option<TypeId>>,
     /// The unit whose code this is.
     pub unit: UnitId,
     /// In a copy of a prelude method, every operation has the place of the call.
@@ -41,6 +44,7 @@ impl<'c> Output<'c> {
             output: self,
             id,
             signature,
+            hints: Vec::new(),
             unit,
             keeps_place: false,
             state: StateAccess::None,
@@ -80,6 +84,7 @@ impl Body<'_, '_> {
                 self.code.place_label(given);
             }
             self.bind(parameter.variable, register);
+            self.hints.push(parameter.hint.as_ref().map(|hint| self.output.rule(hint, self.unit)));
         }
         self.statements(&function.body.statements);
         let result = match &function.body.value {
@@ -95,7 +100,7 @@ impl Body<'_, '_> {
             self.return_value(result);
         }
         self.finish_end_on();
-        self.output.functions[self.id.index()] = Some(self.code.finish(self.signature));
+        self.output.functions[self.id.index()] = Some(self.code.finish(self.signature, self.hints));
     }
 
     pub(super) fn parameters(&self) -> Vec<Operand> {

@@ -15,6 +15,7 @@ mod conditions;
 mod emitter;
 mod expressions;
 mod functions;
+mod host;
 mod interner;
 mod literals;
 mod loops;
@@ -25,15 +26,17 @@ mod variables;
 
 use super::check::tree::{self, ItemId, VariableId};
 use super::load::Project;
-use crate::ir::{self, FunctionId, LayoutId, TypeId, UnitId};
+use crate::ir::{self, FunctionId, HostId, LayoutId, TypeId, UnitId};
 use crate::source::SourceId;
 use cog_runtime::builtins::{self, BuiltinId, Owner};
+use cog_runtime::declarations::Declarations;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-pub fn lower(project: &Project, checked: &tree::Program) -> ir::Program {
+pub fn lower(project: &Project, host: &Declarations, checked: &tree::Program) -> ir::Program {
     let mut output = Output {
         checked,
+        host,
         prelude: checked.files[project.prelude.index()].items.first().and_then(|id| checked.class(*id)),
         interner: interner::Interner::default(),
         functions: Vec::new(),
@@ -44,11 +47,14 @@ pub fn lower(project: &Project, checked: &tree::Program) -> ir::Program {
         rules: FxHashMap::default(),
         cells: FxHashMap::default(),
         wrappers: FxHashMap::default(),
+        host_wrappers: FxHashMap::default(),
+        host_layouts: Vec::new(),
     };
     let prelude_methods = output.prelude.iter().flat_map(|prelude| &prelude.methods);
     output.interner.tables.prelude_methods = prelude_methods.map(|method| output.interner.text(&method.name)).collect();
     let known_types = output.interner.tables.types.iter().enumerate();
     output.rules.extend(known_types.map(|(index, rule)| ((rule.name.as_str().into(), None), TypeId::new(index))));
+    output.declare_host();
     output.declare_units(project);
     for unit in (0..output.units.len()).map(UnitId::new) {
         output.lower_unit(unit);
@@ -63,6 +69,7 @@ type TypeKey = (Rc<str>, Option<(UnitId, ItemId)>);
 /// The program being built.
 struct Output<'c> {
     checked: &'c tree::Program,
+    host: &'c Declarations,
     prelude: Option<&'c tree::Class>,
     interner: interner::Interner,
     /// A function gets its id before its code, since that may call it.
@@ -75,6 +82,9 @@ struct Output<'c> {
     rules: FxHashMap<TypeKey, TypeId>,
     cells: FxHashMap<VariableId, LayoutId>,
     wrappers: FxHashMap<BuiltinId, FunctionId>,
+    host_wrappers: FxHashMap<HostId, FunctionId>,
+    /// One for each of the host's types.
+    host_layouts: Vec<LayoutId>,
 }
 
 impl Output<'_> {

@@ -177,7 +177,7 @@ impl<'c> Output<'c> {
             TypeKind::Class(item) => Some((self.unit_of(item, written_in), item.id)),
             // Its members are the same texts in every unit.
             TypeKind::Enum(id) => Some((UnitId(0), id)),
-            TypeKind::Plain | TypeKind::Native(_) => None,
+            TypeKind::Plain | TypeKind::Native(_) | TypeKind::Host(_) => None,
         };
         let key = (declared.name.clone(), declaration);
         if let Some(rule) = self.rules.get(&key) {
@@ -186,6 +186,7 @@ impl<'c> Output<'c> {
         let mut rule = TypeRule { name: declared.name.to_string(), tags: declared.tags, layouts: None, members: None };
         match (declared.kind, declaration) {
             (TypeKind::Native(layout), _) => rule.layouts = Some(vec![layout]),
+            (TypeKind::Host(index), _) => rule.layouts = Some(vec![self.host_layouts[index]]),
             (_, Some(declaration @ (_, id))) => match &self.checked.item(id).kind {
                 ItemKind::Enum(declared) => {
                     rule.members = Some(declared.members.iter().map(|text| self.interner.text(text)).collect())

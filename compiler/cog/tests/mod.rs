@@ -1,21 +1,29 @@
 //! Tests of the whole front end: source text in, reports or IR out.
 
+mod host;
+
 use super::{Outcome, Request, compile};
 use crate::ir::{Function, HandlerKind, LayoutKind, Op, Program, TextId};
+use cog_runtime::declarations::Declarations;
 
-/// The first file is the entry script.
 fn compile_files(files: &[(&str, &str)], developer: bool) -> Outcome {
+    compile_for("", files, developer)
+}
+
+/// `host` is the text of its declarations. The first file is the entry script.
+pub fn compile_for(host: &str, files: &[(&str, &str)], developer: bool) -> Outcome {
     let mut load = |wanted: &str| {
         let file = files.iter().find(|(name, _)| *name == wanted).ok_or("no such file")?;
         Ok((format!("{wanted}.cog"), file.1.into()))
     };
     let (entry_name, entry_bytes) = (files[0].0, files[0].1.as_bytes());
     compile(Request {
-        entry_path: "main.cog",
+        entry_path: &format!("{entry_name}.cog"),
         entry_name,
         entry_bytes,
         listed_scripts: &[],
         developer,
+        host: &Declarations::parse(host).unwrap(),
         load: &mut load,
     })
 }
@@ -32,7 +40,12 @@ fn function<'p>(program: &'p Program, name: &str) -> &'p Function {
 /// Each report must be on the given line and hold the given words, and there may be no others.
 #[track_caller]
 fn assert_reports(source: &str, expected: &[(u32, &str)]) {
-    let Outcome { sources, diagnostics, .. } = compile_files(&[("main", source)], false);
+    assert_reports_for("", source, expected);
+}
+
+#[track_caller]
+fn assert_reports_for(host: &str, source: &str, expected: &[(u32, &str)]) {
+    let Outcome { sources, diagnostics, .. } = compile_for(host, &[("main", source)], false);
     assert_eq!(diagnostics.len(), expected.len(), "{diagnostics:#?}");
     for (report, (line, words)) in diagnostics.iter().zip(expected) {
         let (source, span) = report.place.unwrap();

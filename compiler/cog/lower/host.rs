@@ -1,0 +1,49 @@
+//! What the host's declarations add to a program: layouts, the names of members, and functions as values.
+
+use super::Output;
+use super::functions::{Body, signature};
+use crate::cog::check::tree::Arity;
+use crate::ir::{Field, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId};
+
+impl Output<'_> {
+    /// The host can hand a script any of its types, so each gets a layout whether or not a script names it.
+    pub(super) fn declare_host(&mut self) {
+        for declared in &self.host.types {
+            let layout = self.interner.new_layout(&declared.name, LayoutKind::Host, []);
+            let handle = Field { constant: true, ..Field::plain(TextId::HANDLE) };
+            self.interner.tables.layouts[layout.index()].fields.push(handle);
+            self.host_layouts.push(layout);
+        }
+        for member in self.host.functions.iter().filter(|function| function.has_receiver()) {
+            self.interner.text(&member.name);
+        }
+        self.interner.tables.host = self.host.clone();
+    }
+}
+
+impl Body<'_, '_> {
+    /// The function that stands for a host's where that is a value.
+    pub(super) fn host_wrapper(&mut self, function: HostId) -> FunctionId {
+        if let Some(known) = self.output.host_wrappers.get(&function) {
+            return *known;
+        }
+        let (id, declared) = (self.output.reserve_function(), &self.output.host.functions[function.index()]);
+        self.output.host_wrappers.insert(function, id);
+        let arity = Arity { required: declared.required(), parameters: declared.most().unwrap_or(1) };
+        let spreads = declared.is_variadic;
+        let signature = Signature { variadic: spreads, ..signature(&declared.name, FunctionKind::Builtin, arity) };
+        let mut body = self.output.begin(id, signature, self.unit, self.code.place.line);
+        for (parameter, register) in declared.parameters.iter().zip((1..).map(Reg)) {
+            let Some(default) = &parameter.default else { continue };
+            let (given, default) = (body.code.new_label(), body.literal(&default.into()));
+            let test = Test::Tagged(Operand::Reg(register), Tag::Unset.into());
+            body.code.emit(Op::Branch { test, when: false, to: given });
+            body.code.copy(register, default);
+            body.code.place_label(given);
+        }
+        let arguments = body.parameters();
+        let result = body.code.temporary(|dst| Op::Host { dst, function, arguments, spreads });
+        body.finish(Operand::Reg(result));
+        id
+    }
+}
