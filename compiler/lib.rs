@@ -12,6 +12,8 @@ pub mod cog;
 
 mod ir;
 
+mod link;
+
 mod predict;
 
 mod plan;

@@ -51,7 +51,8 @@ pub fn compile(request: Request) -> Outcome {
     let mut diagnostics = Vec::new();
     let project = load::load(request, &mut diagnostics);
     let checked = check::check(&project, host, developer, &mut diagnostics);
-    let program = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| lower::lower(&project, host, &checked));
+    let program =
+        (!diagnostics.iter().any(Diagnostic::is_error)).then(|| lower::lower(&project, host, developer, &checked));
     diagnostics.sort_by_key(|diagnostic| diagnostic.place);
     Outcome { sources: project.sources, diagnostics, program }
 }

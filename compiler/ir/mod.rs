@@ -15,9 +15,11 @@
 
 mod dump;
 mod flow;
+mod keys;
 mod verify;
 
 pub use flow::Liveness;
+pub use keys::{BehaviorKey, ConstantKey, Keys, UnitKey, Wrapped};
 pub use verify::verify;
 
 use cog_runtime::builtins::BuiltinId;
@@ -32,11 +34,14 @@ pub use cog_runtime::tag::{Tag, Tags};
 /// The most operands that one call, `NewArray` or `Builtin` may have.
 pub const MAX_OPERANDS: usize = 255;
 
+#[derive(Default)]
 pub struct Program {
     pub tables: Tables,
     pub functions: Vec<Function>,
+    pub keys: Keys,
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub signature: Signature,
     /// The size of its frame: the greatest `depth`.

@@ -7,7 +7,9 @@ use super::variables::{Storage, Typed};
 use crate::cog::check::tree::{
     Arity, Callee, Definition, Expression, ExpressionKind, ItemKind, Launch, Link, LinkKind, Type, TypeKind,
 };
-use crate::ir::{Constant, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test};
+use crate::ir::{
+    Constant, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, Wrapped,
+};
 use cog_runtime::builtins::BuiltinId;
 
 #[derive(Clone, Copy)]
@@ -219,11 +221,11 @@ impl Body<'_, '_> {
 
     /// The function that stands for a built-in where that is a value.
     pub(super) fn wrapper(&mut self, builtin: BuiltinId) -> FunctionId {
-        if let Some(known) = self.output.wrappers.get(&builtin) {
+        if let Some(known) = self.output.wrappers.get(&Wrapped::Builtin(builtin)) {
             return *known;
         }
         let (id, row) = (self.output.reserve_function(), builtin.row());
-        self.output.wrappers.insert(builtin, id);
+        self.output.wrappers.insert(Wrapped::Builtin(builtin), id);
         let arity = Arity { required: row.required, parameters: row.most.unwrap_or(1) };
         let signature = Signature { variadic: row.most.is_none(), ..signature(row.name, FunctionKind::Builtin, arity) };
         let mut body = self.output.begin(id, signature, self.unit, self.code.place.line);

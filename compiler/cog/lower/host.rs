@@ -3,7 +3,9 @@
 use super::Output;
 use super::functions::{Body, signature};
 use crate::cog::check::tree::Arity;
-use crate::ir::{Field, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId};
+use crate::ir::{
+    Field, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId, Wrapped,
+};
 
 impl Output<'_> {
     /// The host can hand a script any of its types, so each gets a layout whether or not a script names it.
@@ -24,11 +26,11 @@ impl Output<'_> {
 impl Body<'_, '_> {
     /// The function that stands for a host's where that is a value.
     pub(super) fn host_wrapper(&mut self, function: HostId) -> FunctionId {
-        if let Some(known) = self.output.host_wrappers.get(&function) {
+        if let Some(known) = self.output.wrappers.get(&Wrapped::Host(function)) {
             return *known;
         }
         let (id, declared) = (self.output.reserve_function(), &self.output.host.functions[function.index()]);
-        self.output.host_wrappers.insert(function, id);
+        self.output.wrappers.insert(Wrapped::Host(function), id);
         let arity = Arity { required: declared.required(), parameters: declared.most().unwrap_or(1) };
         let spreads = declared.is_variadic;
         let signature = Signature { variadic: spreads, ..signature(&declared.name, FunctionKind::Builtin, arity) };

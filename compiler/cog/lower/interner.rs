@@ -1,13 +1,13 @@
 //! Fills the program's tables, giving equal entries one id.
 
 use crate::cog::check::tree::Literal;
-use crate::ir::{Constant, ConstantId, Field, Layout, LayoutId, LayoutKind, Tables, Tag, TextId};
+use crate::ir::{Constant, ConstantId, ConstantKey, Field, Layout, LayoutId, LayoutKind, Tables, TextId};
 use rustc_hash::FxHashMap;
 
 pub struct Interner {
     pub tables: Tables,
     texts: FxHashMap<Box<str>, TextId>,
-    constants: FxHashMap<(Tag, [u32; 3]), ConstantId>,
+    constants: FxHashMap<ConstantKey, ConstantId>,
     map_layouts: FxHashMap<Vec<TextId>, LayoutId>,
 }
 
@@ -41,7 +41,7 @@ impl Interner {
 
     pub fn constant(&mut self, literal: &Literal) -> ConstantId {
         let constant = self.constant_of(literal);
-        *self.constants.entry((constant.tag(), bits(constant))).or_insert_with(|| {
+        *self.constants.entry(constant.into()).or_insert_with(|| {
             self.tables.constants.push(constant);
             ConstantId::new(self.tables.constants.len() - 1)
         })
@@ -70,19 +70,5 @@ impl Interner {
         let layout = self.new_layout("map", LayoutKind::Map, keys.iter().copied());
         self.map_layouts.insert(keys, layout);
         layout
-    }
-}
-
-/// Floats are compared by their bits: `0.0` and `-0.0` are two constants, and `nan` is one.
-fn bits(constant: Constant) -> [u32; 3] {
-    let halves = |bits: u64| [bits as u32, (bits >> 32) as u32, 0];
-    match constant {
-        Constant::Null | Constant::Unset => [0; 3],
-        Constant::Bool(value) => halves(value.into()),
-        Constant::Int(value) => halves(value as u64),
-        Constant::Float(value) => halves(value.to_bits()),
-        Constant::Vec2([x, y]) => [x, y, 0.0].map(f32::to_bits),
-        Constant::Vec3(parts) => parts.map(f32::to_bits),
-        Constant::Text(text) => halves(text.0.into()),
     }
 }

@@ -17,6 +17,7 @@ mod expressions;
 mod functions;
 mod host;
 mod interner;
+mod keys;
 mod literals;
 mod loops;
 mod statements;
@@ -26,14 +27,14 @@ mod variables;
 
 use super::check::tree::{self, ItemId, VariableId};
 use super::load::Project;
-use crate::ir::{self, FunctionId, HostId, LayoutId, TypeId, UnitId};
+use crate::ir::{self, FunctionId, LayoutId, TypeId, UnitId, Wrapped};
 use crate::source::SourceId;
 use cog_runtime::builtins::{self, BuiltinId, Owner};
 use cog_runtime::declarations::Declarations;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-pub fn lower(project: &Project, host: &Declarations, checked: &tree::Program) -> ir::Program {
+pub fn lower(project: &Project, host: &Declarations, developer: bool, checked: &tree::Program) -> ir::Program {
     let mut output = Output {
         checked,
         host,
@@ -47,7 +48,6 @@ pub fn lower(project: &Project, host: &Declarations, checked: &tree::Program) ->
         rules: FxHashMap::default(),
         cells: FxHashMap::default(),
         wrappers: FxHashMap::default(),
-        host_wrappers: FxHashMap::default(),
         host_layouts: Vec::new(),
     };
     let prelude_methods = output.prelude.iter().flat_map(|prelude| &prelude.methods);
@@ -59,8 +59,9 @@ pub fn lower(project: &Project, host: &Declarations, checked: &tree::Program) ->
     for unit in (0..output.units.len()).map(UnitId::new) {
         output.lower_unit(unit);
     }
+    let keys = ir::Keys { units: output.unit_keys(project, developer), wrappers: output.wrappers };
     let functions = output.functions.into_iter().map(|function| function.expect("every reserved function is defined"));
-    ir::Program { functions: functions.collect(), tables: output.interner.tables }
+    ir::Program { functions: functions.collect(), tables: output.interner.tables, keys }
 }
 
 /// A type's name, and the declaration that it means unless it is built in.
@@ -81,8 +82,7 @@ struct Output<'c> {
     layouts_with: FxHashMap<(UnitId, ItemId), Vec<LayoutId>>,
     rules: FxHashMap<TypeKey, TypeId>,
     cells: FxHashMap<VariableId, LayoutId>,
-    wrappers: FxHashMap<BuiltinId, FunctionId>,
-    host_wrappers: FxHashMap<HostId, FunctionId>,
+    wrappers: FxHashMap<Wrapped, FunctionId>,
     /// One for each of the host's types.
     host_layouts: Vec<LayoutId>,
 }

@@ -1,0 +1,59 @@
+//! What lets `link` recognise, in a second program, the things that a first already has.
+//!
+//! Only the compiler needs these, so they are no part of an image.
+
+use super::{Constant, FunctionId, HostId, LayoutId, Tag, TypeId};
+use cog_runtime::builtins::BuiltinId;
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Keys {
+    /// One for each unit.
+    pub units: Vec<UnitKey>,
+    /// Functions compare by identity, so a world has one wrapper for each.
+    pub wrappers: FxHashMap<Wrapped, FunctionId>,
+}
+
+/// Two units that were compiled alike have lists of the same lengths and in the same order.
+pub struct UnitKey {
+    pub source: String,
+    pub has_developer_blocks: bool,
+    /// Its functions, constructors and methods: all that another unit can name.
+    pub functions: Vec<FunctionId>,
+    pub behaviors: Vec<BehaviorKey>,
+}
+
+#[derive(Default)]
+pub struct BehaviorKey {
+    /// The classes that have it.
+    pub classes: Vec<LayoutId>,
+    /// The types that mean it, one for each spelling. Each lists just those classes.
+    pub rules: Vec<TypeId>,
+}
+
+/// What a function stands for, where that is used as a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Wrapped {
+    Builtin(BuiltinId),
+    Host(HostId),
+}
+
+/// Equal just when the constants are. Floats go by their bits: `0.0` and `-0.0` are two constants, and `nan` is one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ConstantKey(Tag, [u32; 3]);
+
+impl From<Constant> for ConstantKey {
+    fn from(constant: Constant) -> ConstantKey {
+        let halves = |bits: u64| [bits as u32, (bits >> 32) as u32, 0];
+        let bits = match constant {
+            Constant::Null | Constant::Unset => [0; 3],
+            Constant::Bool(value) => halves(value.into()),
+            Constant::Int(value) => halves(value as u64),
+            Constant::Float(value) => halves(value.to_bits()),
+            Constant::Vec2([x, y]) => [x, y, 0.0].map(f32::to_bits),
+            Constant::Vec3(parts) => parts.map(f32::to_bits),
+            Constant::Text(text) => halves(text.0.into()),
+        };
+        ConstantKey(constant.tag(), bits)
+    }
+}
