@@ -5,12 +5,12 @@ use super::functions::FrameKind;
 use super::items::Undeclared;
 use super::names::{Local, LocalKind, Meaning};
 use super::tree::*;
+use super::vector_parts::PARTS;
 use crate::cog::syntax::tree::{self as syntax, ExpressionKind as Syntax, LinkKind as Written, Name};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use cog_runtime::image::Constant;
 use cog_runtime::tag::Tags;
-
-const PARTS: [&str; 3] = ["x", "y", "z"];
 
 impl Checker<'_> {
     pub(super) fn assignment(&mut self, written: &syntax::Assignment) -> Option<Assignment> {
@@ -21,9 +21,10 @@ impl Checker<'_> {
         };
         let wanted = self.declared_type_of_target(target.as_ref(), place).filter(|_| operator.is_none());
         let value = self.stored_value(&written.value, self.text(place.span), wanted.as_ref());
+        let error_if_vector = self.check_part_of_constant(target.as_ref()?, place);
         let (target, part) = self.split_off_part(target?);
         self.note_store(&target, part.is_some());
-        Some(Assignment { target, part, operator, value })
+        Some(Assignment { target, part, error_if_vector, operator, value })
     }
 
     fn named_target(&mut self, name: &Name, is_compound: bool) -> Option<Target> {
@@ -84,6 +85,9 @@ impl Checker<'_> {
         let reports = self.diagnostics.len();
         let checked = self.expression(place);
         if self.diagnostics[reports..].iter().any(|report| report.is_error()) {
+            if let (Some(name), [unknown_member]) = (own_member(place), &mut self.diagnostics[reports..]) {
+                advise_declaring(name, unknown_member);
+            }
             return None;
         }
         if let Some((class, name)) = self.enclosing_class().zip(own_member(place)) {
@@ -149,7 +153,7 @@ impl Checker<'_> {
     }
 
     /// For a variable that the code here has just named.
-    fn local(&self, id: VariableId) -> Option<Local> {
+    pub(super) fn local(&self, id: VariableId) -> Option<Local> {
         self.scopes.find(&self.program.variable(id).name)
     }
 
@@ -175,6 +179,17 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+}
+
+/// In some languages, assigning a field is what makes it.
+fn advise_declaring(name: &str, report: &mut Diagnostic) {
+    let advice = format!("declare it in the class with 'var {name}'");
+    // A guess is the likelier cause, and keeps its place in the message.
+    if report.message.ends_with('?') {
+        report.help(format!("if it is a new field, {advice}"));
+    } else {
+        report.message += &format!(": {advice}");
     }
 }
 

@@ -89,7 +89,7 @@ impl Checker<'_> {
         self.check_count(&self.spelling(span), span, arity.required, Some(arity.parameters), got);
     }
 
-    fn spelling(&self, span: Span) -> String {
+    pub(super) fn spelling(&self, span: Span) -> String {
         self.text(span).split_whitespace().collect()
     }
 
@@ -215,8 +215,16 @@ impl Checker<'_> {
             ItemKind::Unknown => return Self::UNKNOWN,
         };
         self.note_use_of(item);
+        let class = self.program.class(item.id);
+        if let Some(member) = class.and_then(|_| take_member(links)) {
+            self.refuse_member_of_class(item.id, &self.spelling(span), member);
+            return Self::UNKNOWN;
+        }
         let Some(written) = take_call(links) else { return ExpressionKind::Callable(item) };
-        if let Some(arity) = arity {
+        if let Some(habit) = class.and_then(Class::misnamed_init).filter(|_| !written.is_empty()) {
+            let count = guess::wrong_count(&self.spelling(span), 0, Some(0), written.len());
+            self.error(span, format!("{count}: the method that receives them must be called 'init', not '{habit}'"));
+        } else if let Some(arity) = arity {
             self.check_arity(span, arity, written.len());
         }
         ExpressionKind::Call(Callee::Item(item), self.arguments(written, true))
@@ -280,17 +288,6 @@ impl Checker<'_> {
         }
         let may_run_script = waits || spawns || row.owner == Owner::Command;
         ExpressionKind::Call(Callee::Builtin(id), self.arguments(written, may_run_script))
-    }
-
-    fn include_script(&mut self, name: &str, span: Span) {
-        match self.project.by_name.get(name) {
-            Some(&Ok(script)) if self.is_live() => self.program.files[self.source.index()].spawns.push(script),
-            Some(Err(reason)) => {
-                self.warning(span, format!("cannot load the script '{name}': {reason}"))
-                    .help("spawning it will be an error");
-            }
-            _ => {}
-        }
     }
 
     pub(super) fn command(&mut self, name: &Name, written: &[syntax::Expression]) -> Expression {

@@ -15,6 +15,12 @@ impl Class {
         self.fields.iter().map(|field| &*field.name).chain(self.methods.iter().map(|method| &*method.name))
     }
 
+    /// A method that looks meant to be `init`, in a class that has none.
+    pub(super) fn misnamed_init(&self) -> Option<&'static str> {
+        let habit = ["constructor", "new", "__init__"].into_iter().find(|name| self.method(name).is_some());
+        habit.filter(|_| self.method("init").is_none())
+    }
+
     fn add_field(&mut self, field: Field) {
         self.members.insert(field.name.clone(), Member::Field(self.fields.len()));
         self.fields.push(field);
@@ -196,6 +202,9 @@ impl Checker<'_> {
         self.scopes.close();
         let mentions_self = self.frame().mentions_self;
         let calls_endon = self.leave_frame().calls_endon;
+        if let ItemKind::Class(class) = &mut self.program.items[id.index()].kind {
+            class.first_values = first_values;
+        }
 
         self.in_class = Some((id, Part::Methods));
         let bodies = written.members.iter().filter_map(|member| match &member.kind {
@@ -206,9 +215,26 @@ impl Checker<'_> {
         self.in_class = None;
 
         if let ItemKind::Class(class) = &mut self.program.items[id.index()].kind {
-            (class.first_values, class.bodies) = (first_values, bodies);
+            class.bodies = bodies;
             (class.receiver, class.first_values_call_endon) = (mentions_self.then_some(receiver), calls_endon);
         }
+    }
+
+    /// `Class.name`, as other languages reach a static member.
+    pub(super) fn refuse_member_of_class(&mut self, id: ItemId, spelt: &str, name: &Name) {
+        let (member, Some(class)) = (&name.text, self.program.class(id)) else { return };
+        let (kind, advice) = match (class.field(member), class.method(member)) {
+            (Some(field), _) if field.is_constant => ("constant", "declare it outside the class"),
+            (Some(_), _) => ("field", "declare a variable outside the class"),
+            (_, Some(_)) => ("method", "declare a function outside the class"),
+            _ => {
+                self.error(name.span, format!("{spelt} is a class, and only its instances have members"))
+                    .help(format!("to make one, call the class: {spelt}(...)"));
+                return;
+            }
+        };
+        self.error(name.span, format!("the {kind} '{member}' belongs to each instance of {spelt}, not to the class"))
+            .help(format!("use it through an instance, as in 'self.{member}', or {advice}"));
     }
 
     /// Checks `self.name`. A behavior may use what only its classes declare.

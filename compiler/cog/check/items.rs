@@ -7,7 +7,7 @@ use super::tree::*;
 use super::{Checker, UndeclaredNames};
 use crate::cog::syntax::tree::{self as syntax, Name, StatementKind as Syntax};
 use crate::source::{SourceId, Span};
-use cog_runtime::{builtins, guess};
+use cog_runtime::builtins;
 use rustc_hash::FxHashSet;
 
 type Declaration<'p> = (ItemId, &'p syntax::Statement);
@@ -238,6 +238,10 @@ impl<'p> Checker<'p> {
         let declared_type = self.program.script_variable(id).and_then(|variable| variable.declared_type.clone());
         let value = self.first_value_of_variable(variable, declared_type.as_ref());
         self.top_level.declared.insert(id);
+        let constant_tags = variable.is_constant.then(|| self.program.tags_of(&value));
+        if let ItemKind::Variable(variable) = &mut self.program.items[id.index()].kind {
+            variable.constant_tags = constant_tags;
+        }
         if variable.is_constant && !self.top_level.may_be_observed {
             let folded = self.program.constant_value(&value).and_then(|literal| match &declared_type {
                 Some(declared_type) => self.program.admit(declared_type, &literal),
@@ -282,23 +286,6 @@ impl<'p> Checker<'p> {
             }
             Syntax::Class(class) => self.check_class_body(id, class),
             _ => {}
-        }
-    }
-
-    pub(super) fn warn_about_misspelt_hooks(&mut self) {
-        let spawned = self.program.files.iter().flat_map(|file| &file.spawns);
-        let scripts: FxHashSet<SourceId> = spawned.chain(&self.project.scripts).copied().collect();
-        let hooks: Vec<&str> =
-            builtins::HOOKS.iter().copied().chain(self.host.hooks.iter().map(String::as_str)).collect();
-        for id in (0..self.program.items.len()).map(ItemId::new) {
-            let Item { name, source, span, kind: ItemKind::Function(_), .. } = self.program.item(id) else { continue };
-            if !scripts.contains(source) || self.mentioned_items.contains(&id) || hooks.contains(&&**name) {
-                continue;
-            }
-            if let Some(hook) = hooks.iter().find(|hook| guess::slips(name, hook) <= 1) {
-                self.source = *source;
-                self.warning(*span, format!("nothing calls '{name}', did you mean the hook '{hook}'?"));
-            }
         }
     }
 }

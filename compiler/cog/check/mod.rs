@@ -13,6 +13,7 @@ mod assignments;
 mod chains;
 mod classes;
 mod constants;
+mod entities;
 mod expressions;
 mod functions;
 mod given_names;
@@ -24,6 +25,7 @@ mod state_use;
 mod statements;
 pub mod tree;
 mod types;
+mod vector_parts;
 
 pub use sharing::Sharing;
 
@@ -124,6 +126,7 @@ impl<'p> Checker<'p> {
         self.check_top_levels();
         self.for_each(&declarations, Self::check_item_body);
         self.warn_about_misspelt_hooks();
+        self.warn_about_hidden_variables();
         self.state_use.settle(&mut self.program);
         self.program.mark_shared_variables(&self.captures);
     }

@@ -108,6 +108,7 @@ impl Checker<'_> {
         self.program.variables.push(Variable {
             name: name.text.clone(),
             declared_type,
+            constant_tags: None,
             whole_stores: Stores::default(),
             part_stores: Stores::default(),
             is_shared: false,
@@ -211,6 +212,11 @@ impl Checker<'_> {
             Some(format!("{library}.{name}"))
         };
         let in_class = || Some(format!("self.{}", guess::closest(name, self.enclosing_class()?.member_names())?));
-        guess::closest(name, visible).map(str::to_owned).or_else(in_class).or_else(in_library)
+        let in_module = self.program.files[self.source.index()].items.iter().find_map(|id| {
+            let Item { name: alias, kind: ItemKind::Module(module), .. } = self.program.item(*id) else { return None };
+            let member = self.program.item(self.find_item(*module, name)?);
+            (!matches!(member.kind, ItemKind::Module(_))).then(|| format!("{alias}.{name}"))
+        });
+        in_module.or_else(|| guess::closest(name, visible).map(str::to_owned)).or_else(in_class).or_else(in_library)
     }
 }

@@ -103,7 +103,9 @@ impl Checker<'_> {
         let declared_type = variable.declared_type.as_ref().map(|written| self.resolve_type(written));
         let value = self.first_value_of_variable(variable, declared_type.as_ref());
         let kind = if variable.is_constant { LocalKind::Constant } else { LocalKind::Variable };
-        StatementKind::DeclareLocal(self.declare_local(&variable.name, kind, declared_type), value)
+        let id = self.declare_local(&variable.name, kind, declared_type);
+        self.program.variables[id.index()].constant_tags = variable.is_constant.then(|| self.program.tags_of(&value));
+        StatementKind::DeclareLocal(id, value)
     }
 
     fn local_function(&mut self, name: &Name, function: &syntax::Function) -> StatementKind {

@@ -81,6 +81,8 @@ pub struct ScriptVariable {
     pub is_implicit: bool,
     /// The value of a constant that nothing can read before it is set.
     pub folded: Option<Literal>,
+    /// For a constant, the tags that its value can have.
+    pub constant_tags: Option<Tags>,
 }
 
 pub struct Enum {
@@ -187,6 +189,8 @@ impl Literal {
 pub struct Variable {
     pub name: Rc<str>,
     pub declared_type: Option<Type>,
+    /// For a constant, the tags that its value can have.
+    pub constant_tags: Option<Tags>,
     /// Stores into the variable, and stores into its `x`, `y` or `z`.
     pub whole_stores: Stores,
     pub part_stores: Stores,
@@ -262,6 +266,8 @@ pub struct Assignment {
     pub target: Target,
     /// For `v.x = e`, the index of the part; `target` is then `v`, which may or may not hold a vector.
     pub part: Option<usize>,
+    /// For `C.x = e`, where the constant `C` may hold a vector: the error if it does. `target` is then `C.x`.
+    pub error_if_vector: Option<String>,
     pub operator: Option<Arithmetic>,
     pub value: Expression,
 }

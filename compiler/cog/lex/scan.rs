@@ -161,6 +161,12 @@ impl<'a> Scanner<'a, '_> {
         {
             self.count_bracket_in_insertion(token);
             self.push(token, start);
+        } else if first == '\\' && !self.strings.is_empty() {
+            self.position += 1;
+            let message =
+                "a '{' in a string starts an inserted value, where '\\' has no meaning: write '{{' for a brace";
+            self.mistakes.report_if_first(self.span_from(start), message);
+            self.push(Token::Invalid, start);
         } else if first == '#' {
             self.mistakes.report(Span::new(start, start + 1), "a comment starts with '//' in Cog, not with '#'");
             self.line_comment();

@@ -114,6 +114,12 @@ impl Token {
             || matches!(self, CloseQuote | CloseParen | CloseBracket | CloseBrace | CloseList)
     }
 
+    /// Whether this is the first token of a name or a literal.
+    pub fn starts_operand(self) -> bool {
+        use Token::*;
+        matches!(self, Name | Int(_) | Float(_) | True | False | Null | SelfValue | OpenQuote)
+    }
+
     /// Whether a statement goes on past a line end that follows this.
     pub fn continues_onto_next_line(self) -> bool {
         use Token::*;

@@ -3,7 +3,7 @@
 use super::functions::Body;
 use super::internal;
 use super::variables::{Storage, Typed};
-use crate::cog::check::tree::{Assignment, Expression, ItemRef, Target, VariableId};
+use crate::cog::check::tree::{Assignment, Expression, ItemRef, Literal, Target, VariableId};
 use crate::ir::{Arithmetic, Op, Operand, Reg, Tags, Test, TextId};
 
 /// A target whose parts have been evaluated.
@@ -17,8 +17,11 @@ enum Location {
 
 impl<'c> Body<'_, 'c> {
     pub(super) fn assignment(&mut self, assignment: &Assignment, line: u32) {
-        let Assignment { target, part, operator, value } = assignment;
+        let Assignment { target, part, error_if_vector, operator, value } = assignment;
         let location = self.locate(target, value.assigns_locals);
+        if let (Some(message), Location::Field(holder, _)) = (error_if_vector, location) {
+            self.refuse_vector(holder, message, line);
+        }
         if let Some(part) = part {
             return self.assign_part(location, *part, assignment, line);
         }
@@ -34,6 +37,14 @@ impl<'c> Body<'_, 'c> {
         };
         self.at(line);
         self.store(location, new);
+    }
+
+    fn refuse_vector(&mut self, holder: Operand, message: &str, line: u32) {
+        let (is_other, message) = (self.code.new_label(), self.literal(&Literal::Text(message.into())));
+        self.at(line);
+        self.code.emit(Op::Branch { test: Test::Tagged(holder, Tags::VECTOR), when: false, to: is_other });
+        self.code.emit(Op::Throw { value: message });
+        self.code.place_label(is_other);
     }
 
     /// `holder.x = e` stores a new vector if `holder` has a vector, and otherwise sets a field.

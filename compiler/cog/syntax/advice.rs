@@ -2,6 +2,7 @@
 
 use crate::cog::lex::{Lexeme, Token};
 use crate::source::{Source, Span};
+use cog_runtime::builtins::{self, Owner};
 use cog_runtime::operator::{Arithmetic, Comparison};
 
 const FUNCTION_WORDS: &[&str] = &["function", "func", "def", "fun", "void"];
@@ -80,11 +81,31 @@ impl SyntaxError<'_> {
             (Token::Name, _) if is_before_name && self.token(2) == Token::Assign => {
                 format!("a type follows the name in Cog: write 'var {name}: {word} = ...'")
             }
+            (Token::Name, _) if is_second && self.token(1).starts_operand() && is_builtin_function(word) => {
+                format!("a call needs its parentheses, as in '{word}({})'", self.rest_if_short().unwrap_or("..."))
+            }
             (Token::Async, _) if is_second && self.token(1) == Token::Fn => {
                 "any function may wait in Cog, so 'fn' takes no 'async' before it".to_owned()
             }
             _ => return None,
         })
+    }
+
+    /// The rest of the statement from the lexeme that could not be taken, if that is short enough to quote.
+    fn rest_if_short(&self) -> Option<&str> {
+        const LONGEST: usize = 40;
+        let length = (0..LONGEST).position(|offset| self.token(self.position + offset) == Token::End)?;
+        let (first, last) =
+            (self.lexemes.get(self.position)?, self.lexemes.get(self.position + length.checked_sub(1)?)?);
+        let rest = self.source.text.get(first.span.to(last.span).range())?;
+        Some(rest).filter(|rest| rest.len() <= LONGEST && !rest.contains('\n'))
+    }
+
+    /// Whether the lexeme before is a name, and all so far of an argument.
+    fn follows_bare_argument(&self) -> bool {
+        let opener = self.position.checked_sub(2).map(|position| self.token(position));
+        let is_first = self.previous() == Token::Name && matches!(opener, Some(Token::OpenParen | Token::Comma));
+        is_first && self.expects(")") && self.expects(",")
     }
 
     fn habit_just_before(&self) -> Option<(Span, String)> {
@@ -120,6 +141,12 @@ impl SyntaxError<'_> {
                 "comparisons do not chain: join them with 'and', as in '0 < x and x < 10'"
             }
             Token::Comparison(Comparison::Less) if previous == Token::Name => "a type takes no '<...>' in Cog",
+            Token::Assign | Token::Colon if self.follows_bare_argument() => {
+                "Cog has no named arguments: give the values in the order of the parameters"
+            }
+            Token::SelfValue if self.token(0) == Token::Fn && self.position == 3 && previous == Token::OpenParen => {
+                "'self' is not written as a parameter in Cog: every method has it already"
+            }
             Token::Assign if follows_value && self.expects("{") => "'=' assigns: write '==' to compare",
             Token::Assign | Token::CompoundAssign(_) if follows_value => {
                 "an assignment is a statement, and cannot be used as a value"
@@ -192,6 +219,10 @@ impl SyntaxError<'_> {
             None => format!("{found} makes no sense here"),
         }
     }
+}
+
+fn is_builtin_function(name: &str) -> bool {
+    builtins::find(Owner::Global, name).is_some_and(|id| !id.row().is_property)
 }
 
 const TERNARY: &str = "Cog has no '? :': write 'if condition { a } else { b }'";
