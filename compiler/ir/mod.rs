@@ -15,9 +15,11 @@
 
 mod dump;
 mod flow;
+mod keys;
 mod verify;
 
 pub use flow::Liveness;
+pub use keys::{BehaviorKey, ConstantKey, Keys, UnitKey, Wrapped};
 pub use verify::verify;
 
 use cog_runtime::builtins::BuiltinId;
@@ -32,17 +34,22 @@ pub use cog_runtime::tag::{Tag, Tags};
 /// The most operands that one call, `NewArray` or `Builtin` may have.
 pub const MAX_OPERANDS: usize = 255;
 
+#[derive(Default)]
 pub struct Program {
     pub tables: Tables,
     pub functions: Vec<Function>,
+    pub keys: Keys,
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub signature: Signature,
     /// The size of its frame: the greatest `depth`.
     pub registers: u32,
     pub code: Vec<Instruction>,
     pub handlers: Vec<Handler>,
+    /// For each parameter, the type that its author wrote, which nothing checks. May be empty.
+    pub hints: Vec<Option<TypeId>>,
 }
 
 #[derive(Clone, Debug)]
@@ -247,5 +254,7 @@ pub enum Op {
         dst: Reg,
         function: HostId,
         arguments: Vec<Operand>,
+        /// The one operand is an array of the arguments.
+        spreads: bool,
     },
 }

@@ -4,8 +4,8 @@
 //! `self.fire()`. That part becomes one node, and the rest stays a list of links.
 
 use super::Checker;
-use super::builtin_names::BUILTINS;
 use super::functions::{FrameKind, MOST_ARGUMENTS};
+use super::given_names::spellings;
 use super::names::{Local, LocalKind, Meaning};
 use super::tree::*;
 use crate::cog::syntax::tree::{self as syntax, ExpressionKind as Syntax, LinkKind as Written, Name};
@@ -63,7 +63,7 @@ impl Checker<'_> {
         }
     }
 
-    fn arguments(&mut self, written: &[syntax::Expression], may_run_script: bool) -> Vec<Expression> {
+    pub(super) fn arguments(&mut self, written: &[syntax::Expression], may_run_script: bool) -> Vec<Expression> {
         if let Some(excess) = written.get(MOST_ARGUMENTS) {
             self.error(excess.span, format!("a call can have at most {MOST_ARGUMENTS} arguments"));
         }
@@ -78,7 +78,7 @@ impl Checker<'_> {
         }
     }
 
-    fn check_count(&mut self, callee: &str, span: Span, least: usize, most: Option<usize>, got: usize) {
+    pub(super) fn check_count(&mut self, callee: &str, span: Span, least: usize, most: Option<usize>, got: usize) {
         if got < least || most.is_some_and(|most| got > most) {
             self.error(span, guess::wrong_count(callee, least, most, got));
         }
@@ -89,7 +89,7 @@ impl Checker<'_> {
         self.check_count(&self.spelling(span), span, arity.required, Some(arity.parameters), got);
     }
 
-    fn spelling(&self, span: Span) -> String {
+    pub(super) fn spelling(&self, span: Span) -> String {
         self.text(span).split_whitespace().collect()
     }
 
@@ -142,7 +142,15 @@ impl Checker<'_> {
                 self.refuse_call_of_value(span, links);
                 ExpressionKind::BuiltinConstant(constant)
             }
-            Meaning::Library(_) => self.not_a_value(span, "a library"),
+            Meaning::HostFunction(id) => match take_call(links) {
+                Some(arguments) => self.host_call(id, span, arguments),
+                None => ExpressionKind::HostFunction(id),
+            },
+            Meaning::HostConstant(index) => {
+                self.refuse_call_of_value(span, links);
+                self.host_constant(index)
+            }
+            Meaning::Library => self.not_a_value(span, "a library"),
             Meaning::Unknown => Self::UNKNOWN,
         }
     }
@@ -150,17 +158,17 @@ impl Checker<'_> {
     /// Looks inside a library or a module. Gives nothing if `holder` is neither.
     fn namespace_member(&mut self, holder: Meaning, span: Span, member: &Name) -> Option<Meaning> {
         let library = match holder {
-            Meaning::Library(library) => library,
-            Meaning::Builtin(id) if id.row().owner == Owner::Global => id.row().name,
+            Meaning::Library => self.text(span),
+            _ if holder.is_given_function() => self.text(span),
             Meaning::Item(item) => {
                 let ItemKind::Module(module) = self.program.item(item.id).kind else { return None };
                 return Some(self.module_member(module, self.text(span), member));
             }
             _ => return None,
         };
-        let members = BUILTINS.libraries.get(library)?;
+        let members = self.given().libraries.get(library)?;
         Some(members.get(&*member.text).copied().unwrap_or_else(|| {
-            let guess = self.did_you_mean(&member.text, members.keys().copied());
+            let guess = self.did_you_mean(&member.text, spellings(members));
             self.error(member.span, format!("{library} has no member '{}'{guess}", member.text));
             Meaning::Unknown
         }))
@@ -207,8 +215,16 @@ impl Checker<'_> {
             ItemKind::Unknown => return Self::UNKNOWN,
         };
         self.note_use_of(item);
+        let class = self.program.class(item.id);
+        if let Some(member) = class.and_then(|_| take_member(links)) {
+            self.refuse_member_of_class(item.id, &self.spelling(span), member);
+            return Self::UNKNOWN;
+        }
         let Some(written) = take_call(links) else { return ExpressionKind::Callable(item) };
-        if let Some(arity) = arity {
+        if let Some(habit) = class.and_then(Class::misnamed_init).filter(|_| !written.is_empty()) {
+            let count = guess::wrong_count(&self.spelling(span), 0, Some(0), written.len());
+            self.error(span, format!("{count}: the method that receives them must be called 'init', not '{habit}'"));
+        } else if let Some(arity) = arity {
             self.check_arity(span, arity, written.len());
         }
         ExpressionKind::Call(Callee::Item(item), self.arguments(written, true))
@@ -274,23 +290,17 @@ impl Checker<'_> {
         ExpressionKind::Call(Callee::Builtin(id), self.arguments(written, may_run_script))
     }
 
-    fn include_script(&mut self, name: &str, span: Span) {
-        match self.project.by_name.get(name) {
-            Some(&Ok(script)) if self.is_live() => self.program.files[self.source.index()].spawns.push(script),
-            Some(Err(reason)) => {
-                self.warning(span, format!("cannot load the script '{name}': {reason}"))
-                    .help("spawning it will be an error");
-            }
-            _ => {}
-        }
-    }
-
     pub(super) fn command(&mut self, name: &Name, written: &[syntax::Expression]) -> Expression {
         self.marked(name.span, |checker| {
-            if let Some(&Meaning::Builtin(id)) = BUILTINS.commands.get(&*name.text) {
-                return checker.builtin_call(id, &format!("{}!", name.text), name.span, written);
+            let commands = &checker.given().commands;
+            match commands.get(&*name.text) {
+                Some(&Meaning::Builtin(id)) => {
+                    return checker.builtin_call(id, &format!("{}!", name.text), name.span, written);
+                }
+                Some(&Meaning::HostFunction(id)) => return checker.host_call(id, name.span, written),
+                _ => {}
             }
-            let guess = checker.did_you_mean(&name.text, BUILTINS.commands.keys().copied());
+            let guess = checker.did_you_mean(&name.text, spellings(commands));
             checker.error(name.span, format!("'{}' is not a known command{guess}", name.text));
             checker.expressions(written);
             Self::UNKNOWN

@@ -7,6 +7,7 @@ use crate::cog::lex::Format;
 pub use crate::cog::syntax::tree::{Launch, Logic};
 use crate::source::{SourceId, Span};
 use cog_runtime::builtins::BuiltinId;
+use cog_runtime::declarations::HostId;
 use cog_runtime::image::{Constant, LayoutId};
 use cog_runtime::index_type;
 use cog_runtime::operator::{Arithmetic, Comparison, Unary};
@@ -80,6 +81,8 @@ pub struct ScriptVariable {
     pub is_implicit: bool,
     /// The value of a constant that nothing can read before it is set.
     pub folded: Option<Literal>,
+    /// For a constant, the tags that its value can have.
+    pub constant_tags: Option<Tags>,
 }
 
 pub struct Enum {
@@ -159,6 +162,8 @@ pub enum TypeKind {
     /// The tags say it all.
     Plain,
     Native(LayoutId),
+    /// A position in `Declarations::types`.
+    Host(usize),
     Class(ItemRef),
     Enum(ItemId),
 }
@@ -184,6 +189,8 @@ impl Literal {
 pub struct Variable {
     pub name: Rc<str>,
     pub declared_type: Option<Type>,
+    /// For a constant, the tags that its value can have.
+    pub constant_tags: Option<Tags>,
     /// Stores into the variable, and stores into its `x`, `y` or `z`.
     pub whole_stores: Stores,
     pub part_stores: Stores,
@@ -217,6 +224,8 @@ pub struct Function {
 pub struct Parameter {
     pub variable: VariableId,
     pub default: Option<Expression>,
+    /// Its annotation, if that names a type. Nothing checks it.
+    pub hint: Option<Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -257,6 +266,8 @@ pub struct Assignment {
     pub target: Target,
     /// For `v.x = e`, the index of the part; `target` is then `v`, which may or may not hold a vector.
     pub part: Option<usize>,
+    /// For `C.x = e`, where the constant `C` may hold a vector: the error if it does. `target` is then `C.x`.
+    pub error_if_vector: Option<String>,
     pub operator: Option<Arithmetic>,
     pub value: Expression,
 }
@@ -294,12 +305,14 @@ pub enum ExpressionKind {
     Literal(Literal),
     /// Such as `pi`. Unlike a literal, it is not checked against a type at load.
     BuiltinConstant(Constant),
+    HostConstant(Literal),
     Interpolation(Vec<(Expression, Option<Format>)>),
     Local(VariableId),
     ScriptVariable(ItemRef),
     /// A top-level function or a class, as a value.
     Callable(ItemRef),
     BuiltinFunction(BuiltinId),
+    HostFunction(HostId),
     /// `self` outside a class.
     GameObject,
     Array(Vec<Expression>),
@@ -339,6 +352,8 @@ pub enum Callee {
     /// A top-level function or a class.
     Item(ItemRef),
     Builtin(BuiltinId),
+    /// The defaults are among the arguments.
+    Host(HostId),
     /// `self.method(...)`. The first argument is the receiver.
     OwnMethod(Definition),
     /// `Behavior.method(x, ...)`, where `x` has yet to prove that it has the behavior.

@@ -7,7 +7,9 @@ use super::variables::{Storage, Typed};
 use crate::cog::check::tree::{
     Arity, Callee, Definition, Expression, ExpressionKind, ItemKind, Launch, Link, LinkKind, Type, TypeKind,
 };
-use crate::ir::{Constant, FunctionId, FunctionKind, LayoutKind, Op, Operand, Reg, Signature, Tag, Test};
+use crate::ir::{
+    Constant, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, Wrapped,
+};
 use cog_runtime::builtins::BuiltinId;
 
 #[derive(Clone, Copy)]
@@ -16,9 +18,11 @@ enum Form<'a> {
     Value,
     Method(&'a str),
     Builtin(BuiltinId),
+    Host(HostId),
 }
 
-/// A call with everything evaluated. Unless it is to a built-in, the first operand is its context, callee or receiver.
+/// A call with everything evaluated. Unless it is to a built-in or the host, the first operand is its context,
+/// callee or receiver.
 struct Call<'a> {
     form: Form<'a>,
     operands: Vec<Operand>,
@@ -49,6 +53,7 @@ impl Body<'_, '_> {
         self.at(line);
         let (function, parameters) = match callee {
             Callee::Builtin(builtin) => return Call { form: Form::Builtin(builtin), operands, line },
+            Callee::Host(function) => return Call { form: Form::Host(function), operands, line },
             Callee::Item(item) => {
                 operands.insert(0, self.context_of(item).unwrap_or_else(|| self.constant(Constant::Null)));
                 let arity = match &self.checked.item(item.id).kind {
@@ -155,6 +160,9 @@ impl Body<'_, '_> {
         let mut arguments = call.operands;
         match call.form {
             Form::Builtin(builtin) => self.code.result(mark, dst, |dst| Op::Builtin { dst, builtin, arguments }),
+            Form::Host(function) => {
+                self.code.result(mark, dst, |dst| Op::Host { dst, function, arguments, spreads: false })
+            }
             Form::Function(function) => {
                 self.code.result(mark, dst, |dst| Op::Call { dst, function, context: arguments.remove(0), arguments })
             }
@@ -213,11 +221,11 @@ impl Body<'_, '_> {
 
     /// The function that stands for a built-in where that is a value.
     pub(super) fn wrapper(&mut self, builtin: BuiltinId) -> FunctionId {
-        if let Some(known) = self.output.wrappers.get(&builtin) {
+        if let Some(known) = self.output.wrappers.get(&Wrapped::Builtin(builtin)) {
             return *known;
         }
         let (id, row) = (self.output.reserve_function(), builtin.row());
-        self.output.wrappers.insert(builtin, id);
+        self.output.wrappers.insert(Wrapped::Builtin(builtin), id);
         let arity = Arity { required: row.required, parameters: row.most.unwrap_or(1) };
         let signature = Signature { variadic: row.most.is_none(), ..signature(row.name, FunctionKind::Builtin, arity) };
         let mut body = self.output.begin(id, signature, self.unit, self.code.place.line);
