@@ -14,6 +14,9 @@ fn main() {
         .process()
         .expect("the grammars should be free of conflicts");
 
+    if env::var_os("CARGO_FEATURE_CLI").is_none() {
+        return;
+    }
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     let archive = env::var_os(PREBUILT).map_or_else(build_runtime_archive, PathBuf::from);
     println!("cargo::rustc-env=COG_RUNTIME_ARCHIVE_PATH={}", archive.display());

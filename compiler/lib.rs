@@ -1,7 +1,15 @@
-//! The compiler of the Cog scripting language.
+//! The compiler of the Cog scripting language, for a game to embed.
 //!
-//! Its interface is the `cogc` command; nothing in this library is stable. The modules are its
-//! stages, in the order that a script passes through them. Only `cli` does any I/O.
+//! This crate has everything of [`cog_runtime`], and linking it gives [`Engine::new`] a JIT.
+//! [`Build`] compiles scripts ahead of time, for a game that ships without this crate.
+//! Turn off the default feature `cli` to leave out the `cogc` command.
+
+#![warn(missing_docs)]
+
+pub use cog_runtime::*;
+pub use embed::Build;
+
+// The stages, in the order that a script passes through them. None of them does any I/O.
 
 mod source;
 
@@ -26,5 +34,24 @@ mod specialise;
 
 mod codegen;
 
+// What drives the stages.
+
+mod project;
+
+mod embed;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+
+/// The front end and the specialiser recurse as deep as a script is nested.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A panic in the work is a fault of ours, which a host is better told of than killed by.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::result::Result<T, String> {
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let worker = worker.map_err(|error| format!("cannot start a thread to compile on: {error}"))?;
+        worker.join().map_err(|_| "internal compiler error: it panicked".to_owned())
+    })
+}

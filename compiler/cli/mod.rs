@@ -2,21 +2,19 @@
 
 mod link;
 mod output;
-mod project;
+mod reports;
 
 use crate::codegen::{Listing, jit::Jit, object};
-use crate::plan::Plan;
+use crate::plan::{Plan, Setting};
 use crate::predict::Prediction;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use cog_runtime::abi::TestMode;
+use cog_runtime::declarations::Declarations;
 use cog_runtime::runner::{self, NOT_STARTED, Options};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
-
-/// The front end recurses as deep as a script is nested, and the JIT runs on top of script frames.
-const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Parser)]
 #[command(name = "cogc", version, about = "Runs, builds and checks Cog scripts")]
@@ -54,6 +52,9 @@ enum Command {
         /// Write a stage of the compilation instead of an executable
         #[arg(long, value_name = "KIND")]
         emit: Option<Emit>,
+        /// What the host that will load the object declares
+        #[arg(long, value_name = "FILE", requires = "emit")]
+        declarations: Option<PathBuf>,
     },
     /// List the mistakes in scripts, and run nothing
     Check {
@@ -62,6 +63,9 @@ enum Command {
         /// Changes nothing: developer blocks are always checked
         #[arg(long, hide = true)]
         developer: bool,
+        /// What the host that will load the scripts declares
+        #[arg(long, value_name = "FILE")]
+        declarations: Option<PathBuf>,
     },
 }
 
@@ -79,7 +83,7 @@ struct Script {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Emit {
-    /// The object file
+    /// An object file, for a host to link and load
     Obj,
     /// Each function's operations, and the typed form of its specialised bodies
     Ir,
@@ -121,8 +125,9 @@ fn parse_test_mode(text: &str) -> Result<TestMode, String> {
 
 pub fn main() -> ExitCode {
     let command = CommandLine::parse().command;
-    let worker =
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.perform().unwrap_or_else(Failure::show));
+    let worker = std::thread::Builder::new()
+        .stack_size(crate::STACK_BYTES)
+        .spawn(|| command.perform().unwrap_or_else(Failure::show));
     match worker {
         Ok(worker) => worker.join().map_or(ExitCode::FAILURE, ExitCode::from),
         Err(error) => Failure::Message(format!("cannot start a thread: {error}")).show().into(),
@@ -133,29 +138,36 @@ impl Command {
     fn perform(self) -> Result<u8, Failure> {
         match self {
             Command::Run { script, frames, realtime, timeout, arguments } => {
-                let (plan, prediction) = script.plan()?;
-                let image = plan.image(&project::entity_name(&script.file));
+                let (plan, prediction) = script.plan(None, false)?;
+                let image = plan.image();
                 let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
                 let options = Options { frames, realtime, timeout, arguments, test_mode: script.test_mode };
                 Ok(runner::run(image, Box::new(Jit::new(plan, prediction)?), options))
             }
-            Command::Build { script, output, emit } => script.build(output.as_deref(), emit).map(|()| 0),
-            Command::Check { files, .. } => {
-                let mut shown = project::Shown::default();
+            Command::Build { script, output, emit, declarations } => {
+                script.build(output.as_deref(), emit, declarations.as_deref()).map(|()| 0)
+            }
+            Command::Check { files, declarations, .. } => {
+                let (host, mut shown) = (read_host(declarations.as_deref())?, reports::Shown::default());
                 let statuses =
-                    files.iter().map(|file| project::load(file, false, &mut shown).map_or_else(Failure::show, |_| 0));
+                    files.iter().map(|file| shown.compile(file, false, &host).map_or_else(Failure::show, |_| 0));
                 Ok(statuses.fold(0, u8::max))
             }
         }
     }
 }
 
+fn read_host(declarations: Option<&Path>) -> Result<Declarations, String> {
+    declarations.map_or_else(|| Ok(Declarations::default()), crate::project::read_declarations)
+}
+
 impl Script {
-    fn plan(&self) -> Result<(Plan, Prediction), Failure> {
-        Ok(Plan::new(project::load(&self.file, self.developer, &mut project::Shown::default())?, self.test_mode)?)
+    fn plan(&self, declarations: Option<&Path>, is_hosted: bool) -> Result<(Plan, Prediction), Failure> {
+        let program = reports::Shown::default().compile(&self.file, self.developer, &read_host(declarations)?)?;
+        Ok(Plan::new(program, Setting { mode: self.test_mode, is_hosted, ..Setting::default() })?)
     }
 
-    fn build(&self, output: Option<&Path>, emit: Option<Emit>) -> Result<(), Failure> {
+    fn build(&self, output: Option<&Path>, emit: Option<Emit>, declarations: Option<&Path>) -> Result<(), Failure> {
         let listing = match emit {
             None | Some(Emit::Obj) => None,
             Some(Emit::Ir) => Some(Listing::Ir),
@@ -165,11 +177,11 @@ impl Script {
         if output.is_none() && listing.is_none() {
             return Err("say where to put the result, with -o OUT".to_owned().into());
         }
-        let (plan, prediction) = self.plan()?;
+        let (plan, prediction) = self.plan(declarations, declarations.is_some() || matches!(emit, Some(Emit::Obj)))?;
         if let Some(output) = output {
             output::refuse_sources(output, &plan.program.tables.files)?;
         }
-        let built = object::build(plan, prediction, &project::entity_name(&self.file), listing)?;
+        let built = object::build(plan, prediction, listing)?;
         Ok(match (output, emit) {
             (None, _) => output::print(&built.listing),
             (Some(output), None) => output::replace(output, |staged| link::link(&built.object, staged)),

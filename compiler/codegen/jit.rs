@@ -12,11 +12,21 @@ use cranelift_module::FuncId;
 use std::ptr::NonNull;
 
 /// Address space only. Keeping the code in one range keeps every call within reach of a 32-bit offset.
-const ARENA_BYTES: usize = 1 << 30;
+const ARENA_BYTES: usize = 256 << 20;
 /// Specialising a body takes about as long as this many turns of a loop in generic code.
 const GATE_THRESHOLD: i32 = 1000;
 
-pub struct Jit(Generator<JITModule>);
+/// Holds its generator until it is dropped.
+pub struct Jit(Option<Generator<JITModule>>);
+
+impl Drop for Jit {
+    fn drop(&mut self) {
+        if let Some(generator) = self.0.take() {
+            // SAFETY: a world drops its compiler only with the tables that point to the code, and never while that runs.
+            unsafe { generator.module.free_memory() };
+        }
+    }
+}
 
 impl Jit {
     pub fn new(plan: Plan, prediction: Prediction) -> Result<Jit, String> {
@@ -25,14 +35,18 @@ impl Jit {
         let arena = ArenaMemoryProvider::new_with_size(ARENA_BYTES)
             .map_err(|error| format!("cannot reserve memory for code: {error}"))?;
         builder.memory_provider(Box::new(arena));
-        Ok(Jit(Generator::new(JITModule::new(builder), target, plan, prediction)))
+        Ok(Jit(Some(Generator::new(JITModule::new(builder), target, plan, prediction))))
+    }
+
+    fn generator(&mut self) -> &mut Generator<JITModule> {
+        self.0.as_mut().expect("only dropping takes it")
     }
 
     fn finish(&mut self, id: FuncId) -> Code {
-        self.0.module.finalize_definitions().map_err(internal).unwrap_or_else(give_up);
-        let address =
-            NonNull::new(self.0.module.get_finalized_function(id).cast_mut()).expect("finished code has an address");
-        // SAFETY: it is the body that was asked for, and a `JITModule` never frees its code unless told to.
+        let module = &mut self.generator().module;
+        module.finalize_definitions().map_err(internal).unwrap_or_else(give_up);
+        let address = NonNull::new(module.get_finalized_function(id).cast_mut()).expect("finished code has an address");
+        // SAFETY: it is the body that was asked for, and it is freed only when the world drops this compiler.
         unsafe { Code::new(address) }
     }
 }
@@ -45,12 +59,14 @@ fn give_up<T>(message: String) -> T {
 
 impl Compiler for Jit {
     fn generic_body(&mut self, function: FunctionId) -> Code {
-        let id = self.0.generic_body(function).unwrap_or_else(give_up);
+        let id = self.generator().generic_body(function).unwrap_or_else(give_up);
         self.finish(id)
     }
 
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code> {
-        self.0.gate_body(gate, exits).unwrap_or_else(give_up).map(|id| self.finish(id))
+        // Specialising recurses as deep as loops nest, and the stack of the thread that is running the script may be small.
+        let built = crate::on_large_stack(|| self.generator().gate_body(gate, exits));
+        built.and_then(|built| built).unwrap_or_else(give_up).map(|id| self.finish(id))
     }
 
     fn gate_threshold(&self) -> i32 {

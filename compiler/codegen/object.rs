@@ -1,4 +1,4 @@
-//! Compiles a whole program into an object file, with its image and a `main`.
+//! Compiles a whole program into an object file, with its image, and a `main` unless it is for a host.
 
 use super::target::{Effort, Target};
 use super::{Generator, Listing, internal};
@@ -19,8 +19,8 @@ pub struct Built {
     pub listing: String,
 }
 
-pub fn build(plan: Plan, prediction: Prediction, entity_name: &str, listing: Option<Listing>) -> Result<Built, String> {
-    let (target, mut image) = (Target::portable()?, plan.image(entity_name));
+pub fn build(plan: Plan, prediction: Prediction, listing: Option<Listing>) -> Result<Built, String> {
+    let (target, mut image) = (Target::portable()?, plan.image());
     let builder = ObjectBuilder::new(target.isa(Effort::Most), "cog", cranelift_module::default_libcall_names())
         .map_err(internal)?;
     let mut generator = Generator::new(ObjectModule::new(builder), target, plan, prediction);
@@ -35,7 +35,9 @@ pub fn build(plan: Plan, prediction: Prediction, entity_name: &str, listing: Opt
     }
     let Generator { mut module, plan, listing, .. } = generator;
     let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
-    define_main(&mut module, program).map_err(internal)?;
+    if !plan.is_hosted {
+        define_main(&mut module, program).map_err(internal)?;
+    }
     Ok(Built {
         object: module.finish().emit().map_err(internal)?,
         listing: listing.map(|(_, text)| text).unwrap_or_default(),
@@ -52,6 +54,7 @@ fn define_program(
     const WORD: usize = size_of::<u64>();
     let (bytes, mut data) = (image.to_bytes(), DataDescription::new());
     let mut record = vec![0; size_of::<BuiltProgram>() + bodies.len() * WORD];
+    record[offset_of!(BuiltProgram, version)..][..abi::VERSION_BYTES].copy_from_slice(&abi::version_mark());
     record[offset_of!(BuiltProgram, image_bytes)..][..WORD].copy_from_slice(&(bytes.len() as u64).to_le_bytes());
     record[offset_of!(BuiltProgram, test_mode)..][..WORD].copy_from_slice(&test_mode.to_le_bytes());
 
@@ -60,7 +63,7 @@ fn define_program(
     module.define_data(image, &data)?;
 
     let (program, mut data) =
-        (module.declare_data("cog_program", Linkage::Local, false, false)?, DataDescription::new());
+        (module.declare_data(abi::PROGRAM_SYMBOL, Linkage::Export, false, false)?, DataDescription::new());
     data.define(record.into());
     data.set_align(WORD as u64);
     let image = module.declare_data_in_data(image, &mut data);

@@ -28,7 +28,10 @@ impl Paths {
     fn finish(&mut self, builder: &mut Builder, answer: Option<V>) -> bool {
         self.finished.push((builder.current, answer));
         let missed: Vec<_> = self.missed.drain(..).map(|block| (block, None)).collect();
-        !missed.is_empty() && meet(builder, &missed).is_none()
+        if !missed.is_empty() {
+            meet(builder, &missed);
+        }
+        !missed.is_empty()
     }
 }
 

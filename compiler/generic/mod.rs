@@ -59,6 +59,7 @@ fn entry_points(plan: &Plan, id: FunctionId) -> Vec<bool> {
             Op::Builtin { builtin, .. } if !matches!(builtin.row().effect, Effect::MayUnwind | Effect::Unwinds) => {}
             _ => points[pc.index() + 1] |= op.call_result().is_some(),
         }
+        points[pc.index()] |= op.can_be_done_over();
         op.jump_target().into_iter().for_each(|target| points[target.index()] = true);
     }
     function

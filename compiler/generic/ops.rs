@@ -119,7 +119,7 @@ impl Emitter<'_> {
         let operands = op.operands();
         let mut addresses: Vec<V> = op.dst().into_iter().map(|dst| self.place(dst)).collect();
         match *op {
-            Op::NewArray { .. } | Op::NewObject { .. } | Op::Builtin { .. } => {
+            Op::NewArray { .. } | Op::NewObject { .. } | Op::Builtin { .. } | Op::Host { .. } => {
                 let first = self.gather(&operands);
                 addresses.push(self.place(first));
             }
@@ -152,6 +152,7 @@ impl Emitter<'_> {
             Op::GetIndex { .. } => (Helper::GetIndex, &[]),
             Op::SetIndex { .. } => (Helper::SetIndex, &[]),
             Op::Builtin { builtin, .. } => (Helper::Builtin, &[builtin.index(), operands.len()]),
+            Op::Host { function, spreads, .. } => (Helper::Host, &[function.index(), operands.len(), spreads.into()]),
             _ => unreachable!("{op:?} is done in place"),
         };
         self.helper(helper, numbers, &addresses);

@@ -91,6 +91,11 @@ impl Op {
         }
     }
 
+    /// The operations that can ask for a lot of memory at once. One that finds no room is tried again after a collection.
+    pub fn can_be_done_over(&self) -> bool {
+        matches!(self, Op::Builtin { .. } | Op::CallMethod { .. })
+    }
+
     pub fn falls_through(&self) -> bool {
         !matches!(self, Op::Jump { .. } | Op::Repeat { .. } | Op::Return { .. } | Op::Throw { .. })
     }

@@ -6,7 +6,7 @@ use super::{Constant, FunctionId, HostId, LayoutId, Tag, TypeId};
 use cog_runtime::builtins::BuiltinId;
 use rustc_hash::FxHashMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keys {
     /// One for each unit.
     pub units: Vec<UnitKey>,
@@ -15,6 +15,7 @@ pub struct Keys {
 }
 
 /// Two units that were compiled alike have lists of the same lengths and in the same order.
+#[derive(Clone)]
 pub struct UnitKey {
     pub source: String,
     pub has_developer_blocks: bool,
@@ -23,7 +24,7 @@ pub struct UnitKey {
     pub behaviors: Vec<BehaviorKey>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BehaviorKey {
     /// The classes that have it.
     pub classes: Vec<LayoutId>,

@@ -34,7 +34,7 @@ pub use cog_runtime::tag::{Tag, Tags};
 /// The most operands that one call, `NewArray` or `Builtin` may have.
 pub const MAX_OPERANDS: usize = 255;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Program {
     pub tables: Tables,
     pub functions: Vec<Function>,

@@ -5,7 +5,7 @@
 pub mod limits;
 mod updates;
 
-use crate::ir::{Function, FunctionId, Op, Pc, Program};
+use crate::ir::{Function, FunctionId, FunctionKind, Op, Pc, Program};
 use crate::predict::Prediction;
 use cog_runtime::abi::{FIRST_RESERVED_LAYOUT, Shape, TestMode};
 use cog_runtime::image::{FunctionInfo, GateId, Image, OpInfo, Updates};
@@ -21,6 +21,17 @@ pub struct Gate {
     pub header: Option<Pc>,
 }
 
+#[derive(Clone, Default)]
+pub struct Setting {
+    pub mode: TestMode,
+    /// A host can call any function, as often as it likes and with anything.
+    pub is_hosted: bool,
+    /// How many layouts have objects already, from the plan before this one. Their shapes cannot change.
+    pub fixed_layouts: usize,
+    /// Those of the plan before this one, whose functions are in the program.
+    pub updates: Option<Updates>,
+}
+
 pub struct Plan {
     pub program: Program,
     pub shapes: Vec<Shape>,
@@ -31,21 +42,23 @@ pub struct Plan {
     /// For each function, whether it loops or is called again and again.
     pub is_hot: Vec<bool>,
     pub mode: TestMode,
+    pub is_hosted: bool,
     updates: Option<Updates>,
 }
 
 impl Plan {
     /// The error is for the user, and has no place in a script.
-    pub fn new(mut program: Program, mode: TestMode) -> Result<(Plan, Prediction), String> {
+    pub fn new(mut program: Program, setting: Setting) -> Result<(Plan, Prediction), String> {
+        let Setting { mode, is_hosted, fixed_layouts, updates } = setting;
         if program.tables.layouts.len() > FIRST_RESERVED_LAYOUT.into() {
             return Err(format!(
                 "a program can have at most {FIRST_RESERVED_LAYOUT} classes, closures and kinds of map literal"
             ));
         }
-        let updates = updates::add_updates(&mut program);
+        let updates = updates::add_updates(&mut program, updates);
         crate::ir::verify(&program).map_err(|fault| format!("internal compiler error: {fault}"))?;
-        let prediction = Prediction::of(&program, updates.as_ref());
-        prediction.widen_fields(&mut program);
+        let prediction = Prediction::of(&program, updates.as_ref(), is_hosted);
+        prediction.widen_fields(&mut program, fixed_layouts);
 
         let calls = CallGraph::new(&program, &prediction);
         let (repeats, waits) = (calls.repeating(&program, &prediction), calls.waiting(&prediction));
@@ -57,11 +70,14 @@ impl Plan {
             is_hot: Vec::new(),
             program,
             mode,
+            is_hosted,
             updates,
         };
         for (index, function) in plan.program.functions.iter().enumerate() {
             // Test modes treat all code as hot, so that small scripts reach the specialiser.
-            let repeats = repeats[index] || mode != TestMode::Off;
+            let repeats = repeats[index]
+                || mode != TestMode::Off
+                || is_hosted && function.signature.kind != FunctionKind::TopLevel;
             let fits = function.registers <= MOST_REGISTERS && mode != TestMode::Generic;
             let is_whole = fits && repeats && function.code.len() <= LONGEST_REGION;
             let mut resumed: Vec<Pc> =
@@ -79,12 +95,22 @@ impl Plan {
         Ok((plan, prediction))
     }
 
+    /// The setting for planning this program again, once more has been linked into it.
+    pub fn next_setting(&self) -> Setting {
+        Setting {
+            mode: self.mode,
+            is_hosted: self.is_hosted,
+            fixed_layouts: self.shapes.len(),
+            updates: self.updates.clone(),
+        }
+    }
+
     pub fn gate_at(&self, function: FunctionId, pc: Pc) -> Option<GateId> {
         self.gates_by_place.get(&(function, pc)).copied()
     }
 
     /// It has no exits yet: they come with the specialised bodies.
-    pub fn image(&self, entity_name: &str) -> Image {
+    pub fn image(&self) -> Image {
         let describe = |(index, function): (usize, &Function)| {
             let ops = function.code.iter().enumerate().map(|(pc, instruction)| {
                 let result = instruction.op.call_result();
@@ -95,6 +121,7 @@ impl Plan {
                     depth: instruction.depth,
                     result,
                     gate,
+                    can_be_done_over: instruction.op.can_be_done_over(),
                 }
             });
             let (signature, handlers) = (function.signature.clone(), function.handlers.clone());
@@ -103,7 +130,7 @@ impl Plan {
         let fields = self.program.tables.layouts.iter().map(|layout| layout.fields.len() as u32).max().unwrap_or(0);
         Image {
             tables: self.program.tables.clone(),
-            entity_name: entity_name.to_owned(),
+
             functions: self.program.functions.iter().enumerate().map(describe).collect(),
             gates: self.gates.iter().map(|gate| gate.function).collect(),
             exits: Vec::new(),

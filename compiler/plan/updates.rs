@@ -7,15 +7,21 @@ use crate::ir::{Pc, Place, Program, Reg, Signature, Tag, Test, TextId};
 use cog_runtime::guess::wrong_count;
 use cog_runtime::image::Updates;
 
-/// Adds nothing to a program without the hook.
-pub fn add_updates(program: &mut Program) -> Option<Updates> {
+/// Adds nothing to a program without the hook. `earlier` is what was added before more units were linked in.
+pub fn add_updates(program: &mut Program, earlier: Option<Updates>) -> Option<Updates> {
     let tables = &program.tables;
     let declared =
         tables.units.iter().map(|unit| tables.layout(unit.state).method(TextId::UPDATE).filter(|_| !unit.is_module));
     let declared: Vec<Option<FunctionId>> = declared.collect();
     let place = program.functions[declared.iter().flatten().next()?.index()].code[0].place;
-    let hooks = declared.into_iter().map(|update| update.map(|update| adapted(program, update))).collect();
+    let (run, mut hooks) = earlier.map_or((None, Vec::new()), |earlier| (Some(earlier.run), earlier.hooks));
+    for update in declared.into_iter().skip(hooks.len()) {
+        hooks.push(update.map(|update| adapted(program, update)));
+    }
+    Some(Updates { run: run.unwrap_or_else(|| add_loop(program, place)), hooks })
+}
 
+fn add_loop(program: &mut Program, place: Place) -> FunctionId {
     let one = constant(program, Constant::Int(1));
     let [list, next, end, dt, hook] = [Reg(1), Updates::NEXT, Reg(3), Reg(4), Reg(5)];
     let (header, repeat, done) = (Pc(2), Pc(8), Pc(9));
@@ -34,7 +40,7 @@ pub fn add_updates(program: &mut Program) -> Option<Updates> {
         // The driver reads the position from the frame at any pause, so it must be live to the end.
         Op::Return { value: Operand::Reg(next) },
     ];
-    Some(Updates { run: add_function(program, "updates", 4, hook.0 + 1, place, ops), hooks })
+    add_function(program, "updates", 4, hook.0 + 1, place, ops)
 }
 
 /// A function that takes just `dt`, and calls `update` with as many arguments as it declares.

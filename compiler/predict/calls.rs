@@ -1,8 +1,9 @@
 //! Where the arguments of a call go, and what comes back.
 
 use super::{Origin, Prediction, Site, Store, Ty};
-use crate::ir::{FunctionId, FunctionKind, LayoutId, Op, Pc, Program, Tag, Tags, TextId};
+use crate::ir::{FunctionId, FunctionKind, HostId, LayoutId, Op, Pc, Program, Tag, Tags, TextId};
 use cog_runtime::builtins::{self, BuiltinId, Effect, Gives, Owner, Passes};
+use cog_runtime::declarations::HostKind;
 
 /// How deep the analysis follows calls at once, rather than queue them.
 const DEEPEST: usize = 40;
@@ -114,6 +115,11 @@ impl Prediction {
                     let own = layout.and_then(|layout| program.tables.layout(layout).method(method));
                     let more = match own.or(on_array.filter(|_| tag == Tag::Array)) {
                         Some(function) => self.call_from(program, from, function, receiver, &operands[1..]),
+                        None if let Some(declared) =
+                            layout.and_then(|layout| program.host_member(layout, HostKind::Method, method)) =>
+                        {
+                            self.call_host(program, from, declared)
+                        }
                         None => {
                             let held = site.map_or(Ty::NOTHING, |site| self.field_at(program, site, method));
                             let called = self.call_value(program, from, held, &operands[1..]);
@@ -130,8 +136,16 @@ impl Prediction {
                 result
             }
             Op::Builtin { builtin, .. } => self.call_builtin(program, from, builtin, operands, name),
+            Op::Host { function, .. } => self.call_host(program, from, function),
             _ => Ty::NOTHING,
         }
+    }
+
+    fn call_host(&mut self, program: &Program, from: CallSite, function: HostId) -> Ty {
+        if !program.tables.host.functions[function.index()].is_leaf {
+            self.summaries[from.0.index()].unwinding_calls.insert(from.1);
+        }
+        self.host_result(program, function)
     }
 
     fn call_builtin(
@@ -145,6 +159,9 @@ impl Prediction {
         let (row, last) = (builtin.row(), arguments.last().copied().unwrap_or_default());
         if matches!(row.effect, Effect::MayUnwind | Effect::Unwinds) {
             self.summaries[from.0.index()].unwinding_calls.insert(from.1);
+        }
+        if row.effect == Effect::ChangesMap {
+            self.losing_keys.extend(self.types.sites(arguments[0]).filter_map(Site::layout));
         }
         match row.passes {
             Passes::Nothing => {}

@@ -2,6 +2,7 @@
 
 use super::{Origin, Prediction, Site, Store, Ty};
 use crate::ir::{LayoutId, LayoutKind, Program, Tag, Tags, TextId};
+use cog_runtime::declarations::HostKind;
 
 impl Site {
     pub fn of_new(program: &Program, layout: LayoutId, origin: Origin) -> Site {
@@ -104,6 +105,9 @@ impl Prediction {
             (_, _, Some(method)) => {
                 let receiver = self.types.site(site);
                 self.function_value(program, method, receiver)
+            }
+            _ if let Some(getter) = program.host_member(id, HostKind::Getter, name) => {
+                self.host_result(program, getter)
             }
             _ if id == LayoutId::ENTITY => self
                 .read_all(program.script_variables(name).map(|(state, slot)| Store::Field(Site::Object(state), slot))),

@@ -8,6 +8,7 @@
 mod calls;
 mod flow;
 mod heap;
+mod host;
 mod operators;
 mod types;
 
@@ -61,6 +62,8 @@ pub struct Prediction {
     pub types: Types,
     pub summaries: Vec<Summary>,
     stores: FxHashMap<Store, (Ty, FxHashSet<FunctionId>)>,
+    /// The layouts of the maps that may have keys removed.
+    pub losing_keys: FxHashSet<LayoutId>,
     /// The functions being looked at, innermost last. Empty once the analysis is over.
     active: Vec<FunctionId>,
     queue: VecDeque<FunctionId>,
@@ -68,7 +71,7 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    pub fn of(program: &Program, updates: Option<&Updates>) -> Prediction {
+    pub fn of(program: &Program, updates: Option<&Updates>, is_hosted: bool) -> Prediction {
         let ops: usize = program.functions.iter().map(|function| function.code.len()).sum();
         let mut prediction = Prediction {
             summaries: program.functions.iter().map(|_| Summary::default()).collect(),
@@ -76,10 +79,17 @@ impl Prediction {
             ..Prediction::default()
         };
         prediction.add_what_the_runtime_does(program, updates);
-        while let Some(function) = prediction.queue.pop_front() {
-            prediction.analyse_if_queued(program, function);
+        prediction.settle(program);
+        if is_hosted {
+            prediction.add_what_a_host_may_call(program);
         }
         prediction
+    }
+
+    fn settle(&mut self, program: &Program) {
+        while let Some(function) = self.queue.pop_front() {
+            self.analyse_if_queued(program, function);
+        }
     }
 
     fn add_what_the_runtime_does(&mut self, program: &Program, updates: Option<&Updates>) {
@@ -158,10 +168,11 @@ impl Prediction {
     }
 
     /// Gives 16 bytes to the fields that are expected to hold a vector or a function.
-    pub fn widen_fields(&self, program: &mut Program) {
+    pub fn widen_fields(&self, program: &mut Program, fixed_layouts: usize) {
         for (store, (ty, _)) in &self.stores {
             if let Store::Field(site, slot) = store
-                && let Some(layout) = site.layout().filter(|_| ty.tags.meets(Tags::WIDE))
+                && let Some(layout) =
+                    site.layout().filter(|layout| layout.index() >= fixed_layouts && ty.tags.meets(Tags::WIDE))
             {
                 program.tables.layouts[layout.index()].fields[*slot as usize].wide = true;
             }

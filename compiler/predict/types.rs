@@ -2,7 +2,7 @@
 
 use crate::ir::{FunctionId, LayoutId, Pc, Tag, Tags};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Beyond this many sites a type stops tracking them.
 const MOST_SITES: usize = 64;
@@ -78,20 +78,20 @@ impl Ty {
 }
 
 pub struct Types {
-    sets: Vec<Rc<[Site]>>,
-    numbers: FxHashMap<Rc<[Site]>, u32>,
+    sets: Vec<Arc<[Site]>>,
+    numbers: FxHashMap<Arc<[Site]>, u32>,
     unions: FxHashMap<(u32, u32), u32>,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        Types { sets: vec![Rc::from([]); 2], numbers: FxHashMap::default(), unions: FxHashMap::default() }
+        Types { sets: vec![Arc::from([]); 2], numbers: FxHashMap::default(), unions: FxHashMap::default() }
     }
 }
 
 impl Types {
     pub fn sites(&self, ty: Ty) -> impl Iterator<Item = Site> + use<> {
-        let set = Rc::clone(&self.sets[ty.sites as usize]);
+        let set = Arc::clone(&self.sets[ty.sites as usize]);
         (0..set.len()).map(move |index| set[index])
     }
 
@@ -101,8 +101,8 @@ impl Types {
             _ if sorted.len() > MOST_SITES => Ty::ANY_SITE,
             Some(number) => *number,
             None => {
-                let (set, number) = (Rc::<[Site]>::from(sorted), self.sets.len() as u32);
-                self.sets.push(Rc::clone(&set));
+                let (set, number) = (Arc::<[Site]>::from(sorted), self.sets.len() as u32);
+                self.sets.push(Arc::clone(&set));
                 self.numbers.insert(set, number);
                 number
             }

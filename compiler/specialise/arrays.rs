@@ -206,7 +206,7 @@ impl Pass<'_> {
             this.either(is_mixed, store_mixed, |this| this.either(is_same_kind, store_packed, reshape))
         };
         self.either(has_room, with_room, reshape)?;
-        self.env.checkpoint = None;
+        self.note_effect();
         self.barrier(base, value)
     }
 
@@ -312,7 +312,7 @@ impl Pass<'_> {
             store(this)?;
             this.forget_arrays();
             this.forget_maps();
-            this.env.checkpoint = None;
+            this.note_effect();
             Ok(())
         })
     }

@@ -2,7 +2,7 @@
 
 use super::values::Val;
 use super::{Flow, Pass};
-use crate::ir::{Tag, Tags};
+use crate::ir::{HostId, Tag, Tags};
 use crate::predict::Ty;
 use crate::ssa::{Binary, Body, IntCC, Type, Width};
 use cog_runtime::abi::Helper;
@@ -16,6 +16,21 @@ impl Pass<'_> {
             .intrinsic
             .and_then(|intrinsic| self.inline_builtin(builtin, intrinsic, arguments).transpose());
         let result = inline.unwrap_or_else(|| self.run_builtin(builtin, arguments))?;
+        self.give(result)
+    }
+
+    /// A leaf can write to anything that the host has a handle to.
+    pub(super) fn call_host(&mut self, function: HostId, arguments: &[Val], spreads: bool) -> Flow {
+        self.spill(arguments);
+        let addresses = [self.result_address(), self.arguments_address()];
+        let status = self.run_helper(Helper::Host, &[function.index(), arguments.len(), spreads.into()], &addresses);
+        if !self.program.tables.host.functions[function.index()].is_leaf {
+            return self.leave_in_call(status);
+        }
+        self.forget_all();
+        self.check_call(status);
+        let ty = self.shared.prediction.host_result(self.program, function);
+        let result = self.load_result(Tags::ANY, ty);
         self.give(result)
     }
 
@@ -48,7 +63,7 @@ impl Pass<'_> {
             _ => {}
         }
         if row.effect != Effect::None {
-            self.env.checkpoint = None;
+            self.note_effect();
         }
         let tags = match row.gives {
             Gives::Tags(tags) => tags,

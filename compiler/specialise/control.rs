@@ -136,7 +136,10 @@ impl Pass<'_> {
                 let arguments = self.get_all(&op.operands());
                 self.call_method(name, on_array, &arguments)
             }
-            Op::Host { .. } => self.leave_for(self.frame.pc),
+            Op::Host { function, ref arguments, spreads, .. } => {
+                let arguments = self.get_all(arguments);
+                self.call_host(function, &arguments, spreads)
+            }
             Op::Builtin { builtin, ref arguments, .. } => {
                 let arguments = self.get_all(arguments);
                 self.call_builtin(builtin, &arguments)

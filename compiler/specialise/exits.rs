@@ -97,6 +97,11 @@ impl Pass<'_> {
         self.env.checkpoint.as_ref().map(|checkpoint| checkpoint.exit).expect("it was just made")
     }
 
+    /// Must follow whatever a script could notice being done twice. The exits that guards shared until now would do it over.
+    pub(super) fn note_effect(&mut self) {
+        self.env.checkpoint = None;
+    }
+
     /// Generic code does the current operation instead, unless the condition holds.
     /// Nothing that a script can see may have been done for the operation yet.
     pub(super) fn guard(&mut self, condition: V) -> Flow {

@@ -35,7 +35,7 @@ impl Pass<'_> {
         if key.tags.has(Tag::Text) {
             self.forget_maps();
         }
-        self.env.checkpoint = None;
+        self.note_effect();
         Ok(())
     }
 }

@@ -111,7 +111,7 @@ impl Pass<'_> {
         self.env.memory = memory;
         self.remember(place, value);
         if place.class != Class::Fuel {
-            self.env.checkpoint = None;
+            self.note_effect();
         }
     }
 
@@ -128,7 +128,8 @@ impl Pass<'_> {
         self.forget(|class| matches!(class, Class::Field(layout, _) if tables.layout(layout).kind == LayoutKind::Map));
     }
 
-    /// After a call of code that we know nothing about.
+    /// After a call of code that we know nothing about. It cannot change a constant or a capture:
+    /// only the driver does that, to an entity that is destroyed, and then this body has been left.
     pub(super) fn forget_all(&mut self) {
         let tables = &self.program.tables;
         // Reloading what cannot change is no dearer than keeping it on the stack across the call, but checking it again is.
@@ -139,7 +140,7 @@ impl Pass<'_> {
             known.tag.is_some_and(|tag| tag != Tag::Unset)
                 && (layout.kind == LayoutKind::Captures || layout.fields[slot as usize].constant)
         });
-        self.env.checkpoint = None;
+        self.note_effect();
         self.opaque_calls += 1;
     }
 

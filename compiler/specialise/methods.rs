@@ -2,10 +2,11 @@
 
 use super::values::Val;
 use super::{Flow, Pass};
-use crate::ir::{FunctionId, LayoutId, Tag, Tags, TextId};
+use crate::ir::{FunctionId, LayoutId, LayoutKind, Tag, Tags, TextId};
 use crate::ssa::{IntCC, Type, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::BuiltinId;
+use cog_runtime::declarations::HostKind;
 
 #[derive(Clone, Copy)]
 enum Target {
@@ -59,7 +60,11 @@ impl Pass<'_> {
             let target = match (layout.method(name), layout.slot_of(name), builtin) {
                 (Some(method), ..) => Target::Function(method),
                 (_, Some(slot), None) => Target::Field(slot as u32),
-                (_, None, Some(builtin)) if !holds_functions => Target::Builtin(builtin),
+                (_, None, Some(builtin))
+                    if !holds_functions && program.host_member(id, HostKind::Method, name).is_none() =>
+                {
+                    Target::Builtin(builtin)
+                }
                 _ => return None,
             };
             Some((id, target))
@@ -69,7 +74,7 @@ impl Pass<'_> {
         let may_succeed = |id: &LayoutId| {
             target_in(*id).is_none()
                 && (receiver.is(Tag::Map)
-                    || *id == LayoutId::ENTITY
+                    || matches!(program.tables.layout(*id).kind, LayoutKind::Native | LayoutKind::Host)
                     || program.tables.layout(*id).slot_of(name).is_some())
         };
         let rest = (targets.is_empty() || layouts.iter().any(may_succeed)).then_some(slow);

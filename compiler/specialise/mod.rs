@@ -38,7 +38,7 @@ use paths::{Env, Path};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 use values::{Form, Val};
 
 /// Hints only ever widen, so the passes end. This bounds the compile time of a body that needs too many.
@@ -71,7 +71,7 @@ impl Variant {
 /// What lasts from one body to the next.
 pub struct Specialiser {
     prediction: Prediction,
-    liveness: FxHashMap<FunctionId, Rc<Liveness>>,
+    liveness: FxHashMap<FunctionId, Arc<Liveness>>,
     variants: Vec<Variant>,
     variants_of: FxHashMap<FunctionId, Vec<BodyId>>,
     /// How many places have been numbered for the mode that forces exits.
@@ -116,8 +116,8 @@ impl Specialiser {
         None
     }
 
-    fn liveness(&mut self, program: &Program, id: FunctionId) -> Rc<Liveness> {
-        Rc::clone(self.liveness.entry(id).or_insert_with(|| Rc::new(Liveness::of(&program.functions[id.index()]))))
+    fn liveness(&mut self, program: &Program, id: FunctionId) -> Arc<Liveness> {
+        Arc::clone(self.liveness.entry(id).or_insert_with(|| Arc::new(Liveness::of(&program.functions[id.index()]))))
     }
 
     /// The body for a variant. A function that has too many gets one that takes anything.
@@ -145,7 +145,7 @@ enum Root {
 struct Activation<'a> {
     id: FunctionId,
     function: &'a Function,
-    liveness: Rc<Liveness>,
+    liveness: Arc<Liveness>,
     pc: Pc,
     /// The operations that the body covers. Control that leaves them leaves the body.
     region: Range<Pc>,

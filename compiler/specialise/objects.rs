@@ -231,11 +231,20 @@ impl<'p> Pass<'p> {
         let (found, missing): (Vec<LayoutId>, Vec<LayoutId>) = expected
             .iter()
             .partition(|layout| tables.layout(**layout).slot_of(name).is_some() || is_variable(**layout));
-        // In a map it may be a key added later, and in a class a method. Anywhere else it is an error.
-        let may_succeed =
-            |id: &LayoutId| tables.layout(*id).kind == LayoutKind::Map || tables.layout(*id).method(name).is_some();
+        // It may be a map's key added later, a class's method or a host's field. Anywhere else it is an error.
+        let may_succeed = |id: &LayoutId| {
+            matches!(tables.layout(*id).kind, LayoutKind::Map | LayoutKind::Host)
+                || tables.layout(*id).method(name).is_some()
+        };
         let rest = (found.is_empty() || missing.iter().any(may_succeed)).then_some(slow);
         let each = |this: &mut Self, layout: LayoutId| match tables.layout(layout).slot_of(name) {
+            Some(slot) if this.shared.prediction.losing_keys.contains(&layout) => {
+                // A key that was removed and came back is in the map's table.
+                let offset = this.plan.shapes[layout.index()].slots[slot].tag as usize;
+                let tag = this.builder.load_as(Type::Int, Width::U8, object.payload, offset);
+                let is_there = this.builder.compare_int(IntCC::NotEqual, tag, Tag::Unset as i64);
+                this.either(is_there, |this| access(this, object, layout, slot as u32), slow)
+            }
             Some(slot) => access(this, object, layout, slot as u32),
             None => {
                 let state = this.load_field_as(object, (layout, entity_slot::STATE as u32), Ty::of(Tag::Object))?;
@@ -249,10 +258,22 @@ impl<'p> Pass<'p> {
         self.dispatch(&found, |this, layout| this.has_layout(object, layout), each, rest)
     }
 
+    /// After a lookup by name, which may have run a host's getter or setter.
+    fn allow_for_host_accessor(&mut self, name: TextId) {
+        let tables = &self.program.tables;
+        if tables.host.functions.iter().any(|member| member.has_receiver() && member.name == tables.text(name)) {
+            self.forget_all();
+        }
+    }
+
     pub(super) fn get_field(&mut self, object: Operand, name: TextId) -> Flow {
         let object = self.get(object);
         let ty = self.shared.prediction.field(self.program, object.ty, name);
-        let slow = move |this: &mut Self| this.give_computed(Helper::GetField, &[name.index()], &[object], ty);
+        let slow = move |this: &mut Self| {
+            this.give_computed(Helper::GetField, &[name.index()], &[object], ty)?;
+            this.allow_for_host_accessor(name);
+            Ok(())
+        };
         let properties = match name {
             TextId::LENGTH => Tags::of(&[Tag::Array, Tag::Text]),
             TextId::X | TextId::Y => Tags::VECTOR,
@@ -292,9 +313,10 @@ impl<'p> Pass<'p> {
         let (object, value) = (self.get(object), self.get(value));
         let slow = move |this: &mut Self| {
             this.ask(Helper::SetField, &[name.index()], &[object, value])?;
+            this.allow_for_host_accessor(name);
             let tables = &this.program.tables;
             this.forget(|class| matches!(class, Class::Field(layout, slot) if tables.layout(layout).fields[slot as usize].name == name));
-            this.env.checkpoint = None;
+            this.note_effect();
             Ok(())
         };
         let write = move |this: &mut Self, holder: Val, id: LayoutId, slot: u32| {

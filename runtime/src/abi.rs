@@ -82,8 +82,8 @@ pub fn version_mark() -> [u8; VERSION_BYTES] {
 /// gates' bodies, with null for a gate that has none.
 #[repr(C)]
 pub struct BuiltProgram {
-/// `version_mark()` of the compiler that made it. It comes first in every version.
-pub version: [u8; VERSION_BYTES],
+    /// `version_mark()` of the compiler that made it. It comes first in every version.
+    pub version: [u8; VERSION_BYTES],
     pub image: *const u8,
     pub image_bytes: u64,
     /// A `TestMode`, by number.

@@ -19,7 +19,7 @@ impl Fuel {
     }
 
     #[inline]
-pub fn set(&mut self, units: i64) {
+    pub fn set(&mut self, units: i64) {
         *self = Fuel { left: units, withheld: 0 };
     }
 

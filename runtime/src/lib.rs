@@ -30,8 +30,10 @@ pub mod tag;
 
 mod error;
 mod fuel;
+#[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod heap;
 mod host;
+#[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod native;
 mod number;
 mod ops;

@@ -1,10 +1,10 @@
 //! The inside of a world: its program with its heap, clock, threads and scene.
 
 use crate::abi::TestMode;
-use crate::error::Error;
-use crate::host::{HostLink, LogLevel};
 use crate::builtins::Random;
+use crate::error::Error;
 use crate::heap::{Array, Heap, Marker, Object, OutOfMemory, Reach, Text, Value};
+use crate::host::{HostLink, LogLevel};
 use crate::image::{Constant, Image, LayoutId, TextId, UnitId};
 use crate::native::{Compiler, Machine};
 use crate::ops::Members;
@@ -99,7 +99,11 @@ pub struct World {
 
 impl World {
     /// It has no program until one is installed.
-    pub(crate) fn new(console: Box<dyn Console>, memory_limit: usize, mode: TestMode) -> Result<Box<World>, OutOfMemory> {
+    pub(crate) fn new(
+        console: Box<dyn Console>,
+        memory_limit: usize,
+        mode: TestMode,
+    ) -> Result<Box<World>, OutOfMemory> {
         let (image, mut heap) = (Image::default(), Heap::new(memory_limit, mode == TestMode::Collect));
         heap.add_layouts(&image.tables.layouts);
         let mut characters = Vec::new();
@@ -170,7 +174,7 @@ impl World {
     /// Only the driver calls this, between tasks. A thorough collection reads every root and frees all that it can.
     pub(crate) fn collect(&mut self, thorough: bool) {
         let World { heap, machine, texts, globals, threads, scene, host, .. } = self;
-host.roots.free_released();
+        host.roots.free_released();
         let mut roots = |marker: &mut Marker, reach: Reach| {
             if reach == Reach::All || thorough {
                 texts.iter().for_each(|text| marker.visit(*text));
@@ -180,9 +184,9 @@ host.roots.free_released();
                 marker.visit(globals.game);
                 scene.trace(marker);
                 threads.trace_waiting(marker);
-host.trace_all(marker);
-}
-host.roots.trace_new(marker);
+                host.trace_all(marker);
+            }
+            host.roots.trace_new(marker);
             threads.trace_tasks(marker);
         };
         if thorough { heap.collect_all(&mut roots) } else { heap.collect(&mut roots) }

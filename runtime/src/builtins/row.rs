@@ -36,7 +36,9 @@ pub enum Effect {
     Unwinds,
 }
 
-/// What prediction expects of the result. "The first" is the first argument, or a method's receiver.
+/// What the result is. The tags that it names are a promise, which specialised code does not check;
+/// where the value comes from is only a prediction.
+/// "The first" is the first argument, or a method's receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gives {
     Tags(Tags),

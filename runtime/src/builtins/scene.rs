@@ -179,7 +179,7 @@ fn spawn_options(world: &World, map: Object) -> Outcome<SpawnOptions> {
 
 fn script_named(world: &World, path: &str) -> Outcome<UnitId> {
     let scripts = || world.image.tables.units.iter().enumerate().filter(|(_, unit)| !unit.is_module);
-    if let Some((index, _)) = scripts().find(|(_, unit)| unit.name == path) {
+    if let Some((index, _)) = scripts().rfind(|(_, unit)| unit.name == path) {
         return Ok(UnitId::new(index));
     }
     let guess = did_you_mean(path, scripts().map(|(_, unit)| unit.name.as_str()));

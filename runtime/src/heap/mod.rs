@@ -84,7 +84,7 @@ impl Heap {
             pages: Pages::new(),
             large: LargeBlocks::default(),
             marker,
-shapes: Vec::new(),
+            shapes: Vec::new(),
             allowance: if collects_eagerly { 0 } else { NURSERY_BYTES },
             major_threshold: collect::LEAST_MAJOR_THRESHOLD,
             limit,

@@ -22,7 +22,11 @@ pub enum Callback {
 pub enum Fault {
     Error(String),
     /// The argument at this position is not what the closure takes.
-    Argument { index: usize, wanted: String, got: &'static str },
+    Argument {
+        index: usize,
+        wanted: String,
+        got: &'static str,
+    },
     /// The receiver's object has been dropped.
     Stale,
     Panic(String),
@@ -120,7 +124,7 @@ pub(super) fn argument<T: FromValue>(index: usize, value: Value) -> Result<T, Fa
 }
 
 macro_rules! typed_callbacks {
-    ($($count:literal: $($index:tt $type:ident $name:ident),*;)*) => {
+    ($($count:literal: ($($index:tt $type:ident $name:ident),*);)*) => {
         $(impl<Closure, Output, $($type: FromValue),*> TypedCallback<($($type,)*)> for Closure
         where
             Closure: Fn($($type),*) -> Output + Send + Sync + 'static,
@@ -143,15 +147,15 @@ macro_rules! typed_callbacks {
 }
 
 typed_callbacks! {
-    0: ;
-    1: 0 A a;
-    2: 0 A a, 1 B b;
-    3: 0 A a, 1 B b, 2 C c;
-    4: 0 A a, 1 B b, 2 C c, 3 D d;
-    5: 0 A a, 1 B b, 2 C c, 3 D d, 4 E e;
-    6: 0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f;
-    7: 0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f, 6 G g;
-    8: 0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f, 6 G g, 7 H h;
+    0: ();
+    1: (0 A a);
+    2: (0 A a, 1 B b);
+    3: (0 A a, 1 B b, 2 C c);
+    4: (0 A a, 1 B b, 2 C c, 3 D d);
+    5: (0 A a, 1 B b, 2 C c, 3 D d, 4 E e);
+    6: (0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f);
+    7: (0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f, 6 G g);
+    8: (0 A a, 1 B b, 2 C c, 3 D d, 4 E e, 5 F f, 6 G g, 7 H h);
 }
 
 /// A panic must never cross generated code, nor leave the world half way through a call.
@@ -165,7 +169,9 @@ pub(super) fn contained<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T,
 
 impl Callback {
     pub(super) fn general<Arguments, F: TypedCallback<Arguments>>(function: F) -> Callback {
-        Callback::General(Box::new(move |call| function.invoke(F::gather(|index| std::mem::take(&mut call.args[index])))))
+        Callback::General(Box::new(move |call| {
+            function.invoke(F::gather(|index| std::mem::take(&mut call.args[index])))
+        }))
     }
 
     pub(super) fn leaf<Arguments, F: TypedCallback<Arguments>>(function: F) -> Callback {
@@ -176,7 +182,9 @@ impl Callback {
         }))
     }
 
-    pub(super) fn leaf_on_slice(function: impl Fn(&[Value]) -> Result<Value, Fault> + Send + Sync + 'static) -> Callback {
+    pub(super) fn leaf_on_slice(
+        function: impl Fn(&[Value]) -> Result<Value, Fault> + Send + Sync + 'static,
+    ) -> Callback {
         Callback::Leaf(Box::new(move |core, id, arguments| {
             let values: Vec<Value> = arguments.iter().map(|argument| core.export(*argument)).collect();
             let result = core.lend(|| contained(|| function(&values)));

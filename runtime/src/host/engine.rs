@@ -23,6 +23,13 @@ pub(super) struct Registry {
     /// One for each of the declared functions.
     pub callbacks: Vec<Arc<Callback>>,
     pub types: Vec<(TypeId, String)>,
+    developer: bool,
+}
+
+impl Registry {
+    pub fn settings_for_load(&self) -> (Declarations, bool) {
+        (self.declarations.clone(), self.developer)
+    }
 }
 
 /// What an engine's worlds have in common.
@@ -68,10 +75,13 @@ pub(super) fn parse(text: &str) -> Result<Declaration> {
 pub(super) fn parse_function(text: &str, count: Option<usize>) -> Result<HostFunction> {
     match parse(text)? {
         Declaration::Function(function) => match count {
-            Some(_) if function.is_variadic => Err(bad_declaration(text, "a typed closure cannot take any number of arguments")),
-            Some(count) if count != function.parameters.len() => {
-                Err(bad_declaration(text, format_args!("it has {} parameters, and the closure has {count}", function.parameters.len())))
+            Some(_) if function.is_variadic => {
+                Err(bad_declaration(text, "a typed closure cannot take any number of arguments"))
             }
+            Some(count) if count != function.parameters.len() => Err(bad_declaration(
+                text,
+                format_args!("it has {} parameters, and the closure has {count}", function.parameters.len()),
+            )),
             _ => Ok(function),
         },
         _ => Err(bad_declaration(text, "a function is declared as 'fn name(parameters)'")),
@@ -92,7 +102,8 @@ impl Engine {
 
     #[doc(hidden)]
     pub fn in_test_mode(linked: Option<LinkedScripts>, mode: TestMode) -> Engine {
-        let host = Arc::new(Host { registry: Mutex::default(), sink: Mutex::new(Arc::new(LogLine::print)), linked, mode });
+        let host =
+            Arc::new(Host { registry: Mutex::default(), sink: Mutex::new(Arc::new(LogLine::print)), linked, mode });
         Engine { world: World::new(Arc::clone(&host)), host }
     }
 
@@ -116,6 +127,11 @@ impl Engine {
         self.world.load_source(name, text)
     }
 
+    /// Whether developer blocks are part of the scripts that are compiled from now on. They are not, to begin with.
+    pub fn set_developer(&self, developer: bool) {
+        self.host.registry.lock().developer = developer;
+    }
+
     /// Sends what scripts print, and the errors that nothing catches, to `sink` in place of the
     /// standard streams. It is called without the world's lock.
     pub fn on_log(&self, sink: impl Fn(&LogLine) + Send + Sync + 'static) {
@@ -127,7 +143,11 @@ impl Engine {
     /// in a library, or `"fn hud.flash!(colour)"` for a command.
     ///
     /// It is called without the world's lock, so it may block, and may call back into any world.
-    pub fn function<R: HostResult>(&self, declaration: &str, function: impl Fn(&mut Call) -> R + Send + Sync + 'static) -> Result<()> {
+    pub fn function<R: HostResult>(
+        &self,
+        declaration: &str,
+        function: impl Fn(&mut Call) -> R + Send + Sync + 'static,
+    ) -> Result<()> {
         let callback = Callback::General(Box::new(move |call| function(call).into_result().map_err(Fault::Error)));
         self.add_free_function(declaration, None, callback)
     }
@@ -146,14 +166,20 @@ impl Engine {
     }
 
     /// As [`leaf`](Engine::leaf), for a closure that takes its arguments as they come.
-    pub fn untyped_leaf<R: HostResult>(&self, declaration: &str, function: impl Fn(&[Value]) -> R + Send + Sync + 'static) -> Result<()> {
+    pub fn untyped_leaf<R: HostResult>(
+        &self,
+        declaration: &str,
+        function: impl Fn(&[Value]) -> R + Send + Sync + 'static,
+    ) -> Result<()> {
         let callback = Callback::leaf_on_slice(move |values| function(values).into_result().map_err(Fault::Error));
         self.add_free_function(declaration, None, callback)
     }
 
     fn add_free_function(&self, text: &str, count: Option<usize>, callback: Callback) -> Result<()> {
         match parse_function(text, count)? {
-            function if function.has_receiver() => Err(bad_declaration(text, "a type's members are declared through host_type")),
+            function if function.has_receiver() => {
+                Err(bad_declaration(text, "a type's members are declared through host_type"))
+            }
             function => self.add_function(text, function, callback),
         }
     }
@@ -173,8 +199,11 @@ impl Engine {
     /// Declares a constant, such as `"GRAVITY"` or `"physics.GRAVITY"`: null, a bool, a number, a string or a vector.
     pub fn constant(&self, name: &str, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
-        let value = value.to_literal().ok_or_else(|| bad_declaration(name, format_args!("{} cannot be a constant", value.type_name())))?;
-        let (library, own) = name.rsplit_once('.').map_or((None, name), |(library, own)| (Some(library.to_owned()), own));
+        let value = value
+            .to_literal()
+            .ok_or_else(|| bad_declaration(name, format_args!("{} cannot be a constant", value.type_name())))?;
+        let (library, own) =
+            name.rsplit_once('.').map_or((None, name), |(library, own)| (Some(library.to_owned()), own));
         self.add(name, Declaration::Constant(HostConstant { library, name: own.to_owned(), value, doc: String::new() }))
     }
 
@@ -183,7 +212,9 @@ impl Engine {
     /// calls, so that a misspelt one gets a warning.
     pub fn declare(&self, declaration: &str) -> Result<()> {
         match parse(declaration)? {
-            Declaration::Function(_) => Err(bad_declaration(declaration, "a function needs a closure; use function or leaf")),
+            Declaration::Function(_) => {
+                Err(bad_declaration(declaration, "a function needs a closure; use function or leaf"))
+            }
             Declaration::Type(_) => Err(bad_declaration(declaration, "a type needs a Rust type; use host_type")),
             other => self.add(declaration, other),
         }

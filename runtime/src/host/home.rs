@@ -112,9 +112,12 @@ impl Home {
         let released = Arc::clone(&core.host.roots.released);
         let core = Cell::new(Some(NonNull::from(Box::leak(core))));
         let lock = ReentrantMutex::new(Seat { core, is_lent: Cell::new(false), is_between_slices: Cell::new(false) });
-        let home = Arc::new(Home { lock, mail: Tray::default(), lines, released, is_interrupted: AtomicBool::new(false) });
+        let home =
+            Arc::new(Home { lock, mail: Tray::default(), lines, released, is_interrupted: AtomicBool::new(false) });
         let seat = home.lock.lock();
-        seat.with(|core| (core.host.home, core.host.lender) = (Arc::downgrade(&home), Lender(Some(NonNull::from(&*seat)))));
+        seat.with(|core| {
+            (core.host.home, core.host.lender) = (Arc::downgrade(&home), Lender(Some(NonNull::from(&*seat))))
+        });
         drop(seat);
         home
     }

@@ -39,7 +39,9 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
         };
         let text = format!("{doc}\n{keyword} {}::{member}", self.name);
         match parse_function(&text, None)? {
-            HostFunction { kind: HostKind::Function | HostKind::Command, .. } => Err(bad_declaration(&text, "it is not a member")),
+            HostFunction { kind: HostKind::Function | HostKind::Command, .. } => {
+                Err(bad_declaration(&text, "it is not a member"))
+            }
             function => self.engine.add_function(&text, function, callback).map(|()| self),
         }
     }
@@ -47,7 +49,11 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
     /// Declares a field that scripts can read, as in `"hp"` or `"/// Doc.\nhp: int"`.
     ///
     /// It is a [leaf](Engine::leaf), and one that fails may be called a second time for the same read.
-    pub fn getter<R: HostResult>(&self, declaration: &str, get: impl Fn(&T) -> R + Send + Sync + 'static) -> Result<&Self> {
+    pub fn getter<R: HostResult>(
+        &self,
+        declaration: &str,
+        get: impl Fn(&T) -> R + Send + Sync + 'static,
+    ) -> Result<&Self> {
         let callback = Callback::Leaf(Box::new(move |core, id, arguments| {
             let object = core.export(arguments[0]);
             let result = core.lend(|| contained(|| get(&*receiver(&object)?).into_result().map_err(Fault::Error)));
@@ -57,7 +63,11 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
     }
 
     /// Lets scripts assign a field. What holds for a [`getter`](HostType::getter) holds for it too.
-    pub fn setter<V: FromValue, R: HostResult>(&self, declaration: &str, set: impl Fn(&T, V) -> R + Send + Sync + 'static) -> Result<&Self> {
+    pub fn setter<V: FromValue, R: HostResult>(
+        &self,
+        declaration: &str,
+        set: impl Fn(&T, V) -> R + Send + Sync + 'static,
+    ) -> Result<&Self> {
         let callback = Callback::leaf_on_slice(move |values| {
             set(&*receiver(&values[0])?, argument(0, values[1].clone())?).into_result().map_err(Fault::Error)
         });
@@ -65,7 +75,11 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
     }
 
     /// Declares a method, as in `"fn fire(target)"`. It is called as an [`Engine::function`] is.
-    pub fn method<R: HostResult>(&self, declaration: &str, method: impl Fn(&T, &mut Call) -> R + Send + Sync + 'static) -> Result<&Self> {
+    pub fn method<R: HostResult>(
+        &self,
+        declaration: &str,
+        method: impl Fn(&T, &mut Call) -> R + Send + Sync + 'static,
+    ) -> Result<&Self> {
         let callback = Callback::General(Box::new(move |call| {
             let object = receiver(&call.args.remove(0))?;
             method(&object, call).into_result().map_err(Fault::Error)
@@ -74,8 +88,14 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
     }
 
     /// Declares a method that is a [leaf](Engine::leaf).
-    pub fn leaf_method<R: HostResult>(&self, declaration: &str, method: impl Fn(&T, &[Value]) -> R + Send + Sync + 'static) -> Result<&Self> {
-        let callback = Callback::leaf_on_slice(move |values| method(&*receiver(&values[0])?, &values[1..]).into_result().map_err(Fault::Error));
+    pub fn leaf_method<R: HostResult>(
+        &self,
+        declaration: &str,
+        method: impl Fn(&T, &[Value]) -> R + Send + Sync + 'static,
+    ) -> Result<&Self> {
+        let callback = Callback::leaf_on_slice(move |values| {
+            method(&*receiver(&values[0])?, &values[1..]).into_result().map_err(Fault::Error)
+        });
         self.add("fn", declaration, callback)
     }
 }

@@ -78,8 +78,8 @@ pub struct HostLink {
     /// For each host call that waits for a reply, the root of its ticket.
     pub(super) postponed: FxHashMap<u64, u32>,
     pub(super) last_call: u64,
-/// The calls of host functions that have not returned.
-pub(super) open_calls: Vec<u64>,
+    /// The calls of host functions that have not returned.
+    pub(super) open_calls: Vec<u64>,
     /// The runs that have begun and have not come back to their callers.
     pub(super) open_runs: usize,
     pub(super) is_stepping: bool,
@@ -119,7 +119,8 @@ impl Core {
         if count < declared.required() || declared.most().is_some_and(|most| count > most) {
             return fail!("{}", wrong_count(&declared.name, declared.required(), declared.most(), count));
         }
-        let defaults: Vec<Literal> = declared.parameters.iter().skip(count).filter_map(|left_out| left_out.default.clone()).collect();
+        let defaults: Vec<Literal> =
+            declared.parameters.iter().skip(count).filter_map(|left_out| left_out.default.clone()).collect();
         let mut all = arguments.to_vec();
         for default in defaults {
             all.push(self.import_for_script(&Value::from_literal(default))?);
@@ -137,7 +138,9 @@ impl Core {
         if let Some((known, _)) = self.host.objects.get(&address) {
             return Ok(Some(*known));
         }
-        let Some((_, layout)) = self.host.types.iter().find(|(id, _)| *id == (**object).type_id()) else { return Ok(None) };
+        let Some((_, layout)) = self.host.types.iter().find(|(id, _)| *id == (**object).type_id()) else {
+            return Ok(None);
+        };
         let made = self.heap.new_object(*layout, &[address.into()])?;
         if self.host.objects.len() == self.host.objects.capacity() {
             for (_, (stale, _)) in self.host.objects.extract_if(|_, (_, held)| held.strong_count() == 0) {

@@ -27,7 +27,7 @@ pub struct Loaded {
 /// # Safety
 /// Each program has everything of the one before under the same numbers, and its compiler makes that program's code.
 pub unsafe trait Loader: Send {
-    fn load(&mut self, source: Source, host: &Declarations, mode: TestMode) -> Result<Loaded, Error>;
+    fn load(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded, Error>;
 }
 
 /// `cogc` registers one, which is how `Engine::new` finds the JIT although this crate does not depend on it.
@@ -57,13 +57,16 @@ fn find(scripts: &[(String, UnitId)], path: &Path) -> Result<UnitId, Error> {
     let found = scripts.iter().find(|(known, _)| is_same_path(Path::new(known), path));
     found.map(|(_, unit)| *unit).ok_or_else(|| {
         let guess = did_you_mean(&path.to_string_lossy(), scripts.iter().map(|(known, _)| known.as_str()));
-        Error::new(ErrorKind::Load, format!("{} is not among the scripts that were built into this game{guess}", path.display()))
+        Error::new(
+            ErrorKind::Load,
+            format!("{} is not among the scripts that were built into this game{guess}", path.display()),
+        )
     })
 }
 
 // SAFETY: it gives one program, once, with the code that was linked for it.
 unsafe impl Loader for LinkedLoader {
-    fn load(&mut self, source: Source, host: &Declarations, _: TestMode) -> Result<Loaded, Error> {
+    fn load(&mut self, source: Source, host: &Declarations, _: bool, _: TestMode) -> Result<Loaded, Error> {
         let (Some(linked), Source::File(path)) = (self.linked, source) else {
             let message = "this engine has no compiler: make it with cogc::Engine::new(), or load built scripts by path from Engine::linked";
             return Err(Error::new(ErrorKind::Load, message));
@@ -73,10 +76,14 @@ unsafe impl Loader for LinkedLoader {
         }
         let (image, code, _) = linked.open()?;
         if let Some(difference) = Declarations::difference(&image.tables.host, host) {
-            return Err(Error::new(ErrorKind::Load, format!("the scripts were built against other declarations: {difference}")));
+            return Err(Error::new(
+                ErrorKind::Load,
+                format!("the scripts were built against other declarations: {difference}"),
+            ));
         }
         let units = image.tables.units.iter().enumerate().filter(|(_, unit)| !unit.is_module);
-        let scripts: Vec<_> = units.map(|(index, unit)| (image.tables.files[unit.file.index()].clone(), UnitId::new(index))).collect();
+        let scripts: Vec<_> =
+            units.map(|(index, unit)| (image.tables.files[unit.file.index()].clone(), UnitId::new(index))).collect();
         let unit = find(&scripts, path)?;
         self.scripts = Some(scripts);
         Ok(Loaded { unit, program: Some((image, Box::new(code))), warnings: String::new() })

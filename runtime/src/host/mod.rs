@@ -9,6 +9,7 @@ mod engine;
 mod home;
 mod host_type;
 mod link;
+#[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod loader;
 mod log;
 mod running;

@@ -1,11 +1,11 @@
 //! Drives a world for its host: slices of fuel, budgets, interrupts, and calls of host functions.
 
+use super::Core;
 use super::callbacks::{Call, Callback, Fault, contained};
 use super::home::{Lock, Mail};
 use super::log::LogLine;
 use super::values::Value;
 use super::world::World;
-use super::Core;
 use crate::declarations::HostId;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Ticket;
@@ -44,14 +44,19 @@ impl World {
     pub(super) fn begin_running(&self, run: Option<RunId>, budget: u64) -> Result<Running<'_>> {
         let home = self.home();
         if home.lock.is_owned_by_current_thread() {
-            return Err(Error::refused("a script cannot run while this thread holds a read or write guard on its world, or is in a leaf function"));
+            return Err(Error::refused(
+                "a script cannot run while this thread holds a read or write guard on its world, or is in a leaf function",
+            ));
         }
         if DEPTH.get() >= DEEPEST {
-            return Err(Error::refused(format!("out of stack: host and script have called each other more than {DEEPEST} deep")));
+            return Err(Error::refused(format!(
+                "out of stack: host and script have called each other more than {DEEPEST} deep"
+            )));
         }
         DEPTH.set(DEPTH.get() + 1);
         let (lock, arguments) = (home.lock.lock(), Vec::new());
-        let mut running = Running { world: self, lock, run: RunId::default(), budget, arguments, failure: None, is_loading: false };
+        let mut running =
+            Running { world: self, lock, run: RunId::default(), budget, arguments, failure: None, is_loading: false };
         running.wait_for_turn();
         running.run = running.lock.with(|core| {
             if core.host.open_runs == 0 {
@@ -143,7 +148,9 @@ impl Running<'_> {
                 Stop::Idle => return true,
                 Stop::HostCall(function) => self.call_host(function),
                 Stop::Failed(error) => self.fail_top_level(error),
-                Stop::OverMemory => self.end_running(ErrorKind::OutOfMemory, "out of memory: the world is over its limit".to_owned()),
+                Stop::OverMemory => {
+                    self.end_running(ErrorKind::OutOfMemory, "out of memory: the world is over its limit".to_owned())
+                }
                 Stop::Quit(status) => {
                     self.with(|core| core.host.quit_status = Some(status));
                     self.end_running(ErrorKind::Quit, format!("the script called quit({status})"));
@@ -151,7 +158,9 @@ impl Running<'_> {
                 Stop::OutOfFuel => {
                     // A hook that only began in this slice is not the one that an interrupt is meant for.
                     let hook = Some(self.with(|core| core.threads.hooks_begun));
-                    if std::mem::replace(&mut last_hook, hook) == hook && self.world.home().is_interrupted.load(Ordering::Relaxed) {
+                    if std::mem::replace(&mut last_hook, hook) == hook
+                        && self.world.home().is_interrupted.load(Ordering::Relaxed)
+                    {
                         self.end_running(ErrorKind::Interrupted, "the script was interrupted".to_owned());
                     }
                     if self.budget == 0 {
@@ -198,7 +207,7 @@ impl Running<'_> {
         let (callback, number) = self.with(|core| {
             args.extend((0..core.host.arguments.len()).map(|index| core.export(core.host.arguments[index])));
             core.host.last_call += 1;
-core.host.open_calls.push(core.host.last_call);
+            core.host.open_calls.push(core.host.last_call);
             (Arc::as_ptr(&core.host.callbacks[function.index()]), core.host.last_call)
         });
         let mut call = Call { args, world: self.world, number, waits: false };
@@ -227,8 +236,12 @@ impl Core {
     }
 
     fn deliver_reply(&mut self, call: u64, result: Result<Value, String>) {
-        if let Some(ticket) = self.host.postponed.remove(&call).and_then(|root| Ticket::from_value(self.host.roots.remove(root))) {
-            let outcome = result.map_err(|message| Unwind::Error(message.into())).and_then(|value| self.import_for_script(&value));
+        if let Some(ticket) =
+            self.host.postponed.remove(&call).and_then(|root| Ticket::from_value(self.host.roots.remove(root)))
+        {
+            let outcome = result
+                .map_err(|message| Unwind::Error(message.into()))
+                .and_then(|value| self.import_for_script(&value));
             self.answer_ticket(ticket, outcome);
         }
     }

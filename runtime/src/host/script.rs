@@ -89,7 +89,14 @@ impl Script {
         self.world().home().access(|core| {
             let Some((state, slot)) = self.variable(core, name) else {
                 let layout = self.locate(core, name).map_or(LayoutId::EMPTY_MAP, |(_, state, _)| state.layout());
-                let known = core.image.tables.layout(layout).fields.iter().skip(1).map(|field| core.image.tables.text(field.name));
+                let known = core
+                    .image
+                    .tables
+                    .layout(layout)
+                    .fields
+                    .iter()
+                    .skip(1)
+                    .map(|field| core.image.tables.text(field.name));
                 let guess = did_you_mean(name.rsplit('.').next().unwrap_or(name), known);
                 return Err(Error::refused(format!("the script has no variable '{name}'{guess}")));
             };
@@ -107,7 +114,11 @@ impl Script {
         self.world().home().access(|core| {
             let (unit, state, own) = self.locate(core, path)?;
             let tables = &core.image.tables;
-            let class = tables.units[unit.index()].classes.iter().find(|(layout, _)| tables.layout(*layout).name == own).copied();
+            let class = tables.units[unit.index()]
+                .classes
+                .iter()
+                .find(|(layout, _)| tables.layout(*layout).name == own)
+                .copied();
             // The same value that the script has, so that the two are equal.
             let context = if tables.units[unit.index()].is_module { core.machine.no_context } else { state };
             let (value, target) = match (class, method) {
@@ -119,7 +130,10 @@ impl Script {
                 (None, Some(_)) => return None,
                 (None, None) => match core.members.spelled(state.layout(), own)? {
                     Member::Method(function) => (Raw::function(Tag::Function, function, context), Target::Value),
-                    Member::Field(slot) => (Some(state.get(&core.heap, slot as usize)).filter(|held| held.as_callable().is_some())?, Target::Value),
+                    Member::Field(slot) => (
+                        Some(state.get(&core.heap, slot as usize)).filter(|held| held.as_callable().is_some())?,
+                        Target::Value,
+                    ),
                     _ => return None,
                 },
             };
@@ -133,7 +147,8 @@ impl Script {
         let Some(function) = self.function(name) else {
             return Err(self.world().home().access(|core| {
                 let layout = self.locate(core, name).map_or(LayoutId::EMPTY_MAP, |(_, state, _)| state.layout());
-                let known = core.image.tables.layout(layout).methods.iter().map(|(name, _)| core.image.tables.text(*name));
+                let known =
+                    core.image.tables.layout(layout).methods.iter().map(|(name, _)| core.image.tables.text(*name));
                 Error::refused(format!("the script has no function '{name}'{}", did_you_mean(name, known)))
             }));
         };
@@ -170,7 +185,12 @@ pub struct TypedFunction<A, R> {
 
 impl<A, R> Clone for TypedFunction<A, R> {
     fn clone(&self) -> Self {
-        TypedFunction { script: self.script.clone(), function: self.function.clone(), name: self.name.clone(), types: PhantomData }
+        TypedFunction {
+            script: self.script.clone(),
+            function: self.function.clone(),
+            name: self.name.clone(),
+            types: PhantomData,
+        }
     }
 }
 
@@ -186,6 +206,7 @@ impl<A: Arguments, R: FromValue> TypedFunction<A, R> {
     pub fn call(&self, args: A) -> Result<R> {
         let result = self.script.world().invoke_for(Some(&self.script), &self.function, args.into_values().as_ref())?;
         let got = result.type_name();
-        R::from_value(result).ok_or_else(|| Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted())))
+        R::from_value(result)
+            .ok_or_else(|| Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted())))
     }
 }

@@ -87,7 +87,8 @@ impl Thread {
         let mut running = self.world.begin_running(self.run, budget)?;
         match self.call.take() {
             Some((function, registers)) => running.with(|core| {
-                let registers: Vec<Raw> = registers.get(core).as_array().into_iter().flat_map(heap::Array::iter).collect();
+                let registers: Vec<Raw> =
+                    registers.get(core).as_array().into_iter().flat_map(heap::Array::iter).collect();
                 core.start_prepared(self.raw(core), function, &registers);
             }),
             None if self.run.is_none() => running.take_mail(),

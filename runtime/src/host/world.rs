@@ -102,13 +102,17 @@ impl World {
         drop(self.begin_running(None, 0)?);
         // The world runs on while the script is compiled.
         let mut loader = self.0.loader.lock();
-        let declarations = self.host().registry.lock().declarations.clone();
-        let Loaded { unit, program, warnings } = loader.load(source, &declarations, self.host().mode)?;
+        let (declarations, developer) = self.host().registry.lock().settings_for_load();
+        let Loaded { unit, program, warnings } = loader.load(source, &declarations, developer, self.host().mode)?;
         if !warnings.is_empty() {
-            self.home().lines.put(LogLine::new(LogLevel::Warning, warnings.strip_prefix("warning: ").unwrap_or(&warnings).trim_end().to_owned()));
+            self.home().lines.put(LogLine::new(
+                LogLevel::Warning,
+                warnings.strip_prefix("warning: ").unwrap_or(&warnings).trim_end().to_owned(),
+            ));
         }
         let mut running = self.begin_running(None, u64::MAX)?;
-        let installed = program.map_or(Ok(()), |(image, compiler)| running.with(|core| self.install(core, image, compiler)));
+        let installed =
+            program.map_or(Ok(()), |(image, compiler)| running.with(|core| self.install(core, image, compiler)));
         drop(loader);
         installed?;
         let script = running.with(|core| {
@@ -131,9 +135,16 @@ impl World {
         core.heap.set_limit(limit);
         let (registry, tables) = (self.host().registry.lock(), &core.image.tables);
         let by_name = registry.declarations.functions.iter().zip(&registry.callbacks);
-        let by_name: rustc_hash::FxHashMap<_, _> = by_name.map(|(declared, callback)| ((declared.kind, declared.full_name()), callback)).collect();
-        core.host.callbacks = tables.host.functions.iter().map(|wanted| Arc::clone(by_name[&(wanted.kind, wanted.full_name())])).collect();
-        core.host.types = registry.types.iter().filter_map(|(id, name)| Some((*id, tables.host_layout(name)?))).collect();
+        let by_name: rustc_hash::FxHashMap<_, _> =
+            by_name.map(|(declared, callback)| ((declared.kind, declared.full_name()), callback)).collect();
+        core.host.callbacks = tables
+            .host
+            .functions
+            .iter()
+            .map(|wanted| Arc::clone(by_name[&(wanted.kind, wanted.full_name())]))
+            .collect();
+        core.host.types =
+            registry.types.iter().filter_map(|(id, name)| Some((*id, tables.host_layout(name)?))).collect();
         installed
     }
 
@@ -184,7 +195,9 @@ impl World {
 
     /// Whether a step could run anything: there is an `update` hook, a timer, a `wait`, or a host call that awaits its reply.
     pub fn has_work(&self) -> bool {
-        self.home().access(|core| core.scene.has_updates() || !core.threads.timers.is_empty() || !core.host.postponed.is_empty())
+        self.home().access(|core| {
+            core.scene.has_updates() || !core.threads.timers.is_empty() || !core.host.postponed.is_empty()
+        })
     }
 
     /// The code that a script last gave to `quit`. What to do about it is the host's choice: the world can go on.

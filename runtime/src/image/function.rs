@@ -89,6 +89,8 @@ pub struct OpInfo {
     pub result: Option<Reg>,
     /// Leads into specialised code when a thread resumes after this call.
     pub gate: Option<GateId>,
+    /// Generic code can be entered at it, to try it again after a collection.
+    pub can_be_done_over: bool,
 }
 
 impl FunctionInfo {

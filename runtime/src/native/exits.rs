@@ -54,6 +54,7 @@ impl World {
         if call_status != UNWINDING {
             self.threads.forget_request();
         }
+        self.threads.forbid_retry();
         let exit = &self.image.exits[id.index()];
         for (level, frame) in exit.frames.iter().enumerate().rev() {
             let function = self.image.function(frame.function);

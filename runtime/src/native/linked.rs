@@ -66,8 +66,11 @@ impl LinkedScripts {
         // SAFETY: the programs of every version start with their mark.
         let version = unsafe { self.0.cast::<[u8; VERSION_BYTES]>().read() };
         if version != abi::version_mark() {
-            let [built, own] = [version, abi::version_mark()].map(|mark| String::from_utf8_lossy(&mark).replace('\0', ""));
-            let message = format!("the scripts were built for runtime version {built}, and this one is version {own}; build them again");
+            let [built, own] =
+                [version, abi::version_mark()].map(|mark| String::from_utf8_lossy(&mark).replace('\0', ""));
+            let message = format!(
+                "the scripts were built for runtime version {built}, and this one is version {own}; build them again"
+            );
             return Err(Error::new(ErrorKind::Load, message));
         }
         // SAFETY: the version is ours, so the record and the addresses after it are as `BuiltProgram` says.

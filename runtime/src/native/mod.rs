@@ -108,14 +108,14 @@ pub struct Machine {
     pub(crate) free_frame: *mut Value,
     pub(crate) constants: Shared<Value>,
     /// Null for a unit that is not a module.
-pub(crate) module_states: Shared<Value>,
-/// The strings of one ASCII character.
-pub(crate) characters: Shared<Value>,
+    pub(crate) module_states: Shared<Value>,
+    /// The strings of one ASCII character.
+    pub(crate) characters: Shared<Value>,
     pub(crate) entries: Shared<Entry>,
     /// Generic code counts one down at each gate, and tries the gate when it is zero.
     pub(crate) countdowns: Shared<i32>,
     /// The context of the functions that need none.
-pub(crate) no_context: Object,
+    pub(crate) no_context: Object,
     pub(crate) result: Value,
     pub(crate) helpers: [*const (); Helper::COUNT],
     pub(crate) arguments: [Value; MAX_ARGUMENTS],
@@ -130,7 +130,7 @@ pub(crate) no_context: Object,
     /// How many guards have failed, which benchmarks report.
     pub(crate) failed_guards: u64,
     compiler: Box<dyn Compiler>,
-pub(crate) mode: TestMode,
+    pub(crate) mode: TestMode,
 }
 
 impl Machine {
@@ -161,7 +161,13 @@ impl Machine {
     }
 
     /// Drops all the code of the program before, none of which is running.
-    pub fn install(&mut self, image: &Image, compiler: Box<dyn Compiler>, constants: Vec<Value>, module_states: Vec<Value>) {
+    pub fn install(
+        &mut self,
+        image: &Image,
+        compiler: Box<dyn Compiler>,
+        constants: Vec<Value>,
+        module_states: Vec<Value>,
+    ) {
         let entries = image.functions.iter().map(|function| Entry {
             code: calls::compile_and_run,
             parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },

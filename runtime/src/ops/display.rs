@@ -105,7 +105,7 @@ impl World {
                 out.extend(["<", self.type_name(value), " ", name, ">"]);
             }
             View::Object(_) => out.extend(["<", self.type_name(value), ">"]),
-View::Null | View::Array(_) | View::Map(_) => out.push_str(self.type_name(value)),
+            View::Null | View::Array(_) | View::Map(_) => out.push_str(self.type_name(value)),
         }
     }
 
@@ -119,7 +119,9 @@ View::Null | View::Array(_) | View::Map(_) => out.push_str(self.type_name(value)
                     let (opener, cycle) = match value.view() {
                         View::Array(_) => ("[", "...]"),
                         View::Map(_) => ("{", "...}"),
-                        View::Object(object) if self.image.tables.layout(object.layout()).kind == LayoutKind::Instance => {
+                        View::Object(object)
+                            if self.image.tables.layout(object.layout()).kind == LayoutKind::Instance =>
+                        {
                             out.push_str(self.type_name(value));
                             (" {", "...}")
                         }

@@ -13,7 +13,7 @@ use crate::world::{Outcome, World, fail};
 pub enum Callee {
     Method(FunctionId),
     Builtin(BuiltinId),
-Host(HostId),
+    Host(HostId),
     /// What a field or a key holds.
     Value(Value),
 }
@@ -25,8 +25,8 @@ impl World {
             (View::Object(object), _) => match self.member(object, name) {
                 Some((holder, Member::Field(slot))) => return self.get_slot(holder, slot as usize),
                 Some((_, Member::Method(method))) => Some(Value::function(Tag::Function, method, object)),
-Some((_, Member::HostField { getter: Some(getter), .. })) => return self.call_host(getter, &[value]),
-_ => None,
+                Some((_, Member::HostField { getter: Some(getter), .. })) => return self.call_host(getter, &[value]),
+                _ => None,
             },
             (View::Map(map), _) => self.map_field(map, name),
             (View::Array(array), TextId::LENGTH) => Some(array.len().into()),
@@ -153,8 +153,8 @@ _ => None,
                 // An entity's own methods come before its script's variables.
                 Some((holder, _)) if holder != object && builtin().is_some() => builtin(),
                 Some((holder, Member::Field(slot))) => Some(Callee::Value(self.get_slot(holder, slot as usize)?)),
-Some((_, Member::HostMethod(method))) => Some(Callee::Host(method)),
-Some((_, Member::HostField { .. })) | None => builtin(),
+                Some((_, Member::HostMethod(method))) => Some(Callee::Host(method)),
+                Some((_, Member::HostField { .. })) | None => builtin(),
             },
             View::Map(map) => match self.map_field(map, name) {
                 Some(entry) if entry.as_callable().is_some() => Some(Callee::Value(entry)),
@@ -189,7 +189,9 @@ Some((_, Member::HostField { .. })) | None => builtin(),
             _ if is_call => fail!("{owner} has no method '{name}'{guess}"),
             View::Map(_) if methods.contains(&name) => fail!("map has no key '{name}', did you mean '{name}()'?"),
             View::Map(_) => fail!("map has no key '{name}'{}", did_you_mean(name, fields)),
-            _ if methods.contains(&name) => fail!("'{name}' of {owner} is a method that cannot be taken as a value, call it as {name}()"),
+            _ if methods.contains(&name) => {
+                fail!("'{name}' of {owner} is a method that cannot be taken as a value, call it as {name}()")
+            }
             _ => fail!("{owner} has no field '{name}'{guess}"),
         }
     }
@@ -206,7 +208,7 @@ Some((_, Member::HostField { .. })) | None => builtin(),
                 let holders = [Some(object), self.script_state(object)].into_iter().flatten();
                 let fields = holders.flat_map(|holder| &tables.layout(holder.layout()).fields);
                 let declared = fields.filter(|field| !tables.is_hidden(field)).map(|field| tables.text(field.name));
-declared.chain(self.host_members(value, HostKind::Getter)).collect()
+                declared.chain(self.host_members(value, HostKind::Getter)).collect()
             }
             View::Array(_) | View::Text(_) => vec!["length"],
             View::Vec2(_) => vec!["x", "y"],
@@ -220,7 +222,8 @@ declared.chain(self.host_members(value, HostKind::Getter)).collect()
         let tables = &self.image.tables;
         let layout = value.as_object().map(|object| tables.layout(object.layout()));
         let owner = layout.filter(|layout| layout.kind == LayoutKind::Host).map(|layout| &layout.name);
-        let members = tables.host.functions.iter().filter(move |member| member.kind == kind && member.owner.as_ref() == owner);
+        let members =
+            tables.host.functions.iter().filter(move |member| member.kind == kind && member.owner.as_ref() == owner);
         members.map(|member| member.name.as_str())
     }
 
@@ -238,7 +241,7 @@ declared.chain(self.host_members(value, HostKind::Getter)).collect()
             _ => false,
         };
         names.extend(builtins::all().filter(|(_, row)| applies(row.owner)).map(|(_, row)| row.name));
-names.extend(self.host_members(value, HostKind::Method));
+        names.extend(self.host_members(value, HostKind::Method));
         names
     }
 }

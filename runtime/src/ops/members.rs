@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 pub enum Member {
     Field(u32),
     Method(FunctionId),
-HostMethod(HostId),
-HostField { getter: Option<HostId>, setter: Option<HostId> },
+    HostMethod(HostId),
+    HostField { getter: Option<HostId>, setter: Option<HostId> },
 }
 
 pub struct Members {
@@ -58,13 +58,17 @@ impl Members {
     }
 
     fn add_those_of_host_types(&mut self, tables: &Tables) {
-        for (index, function) in tables.host.functions.iter().enumerate().filter(|(_, function)| function.has_receiver()) {
+        for (index, function) in
+            tables.host.functions.iter().enumerate().filter(|(_, function)| function.has_receiver())
+        {
             let layout = function.owner.as_ref().and_then(|owner| tables.host_layout(owner));
             let Some((layout, name)) = layout.zip(self.text_id(&function.name)) else { continue };
             let blank = Member::HostField { getter: None, setter: None };
             match (function.kind, self.of_layouts.entry(key(layout.0, name)).or_insert(blank)) {
                 (HostKind::Getter, Member::HostField { getter: accessor, .. })
-                | (HostKind::Setter, Member::HostField { setter: accessor, .. }) => *accessor = Some(HostId::new(index)),
+                | (HostKind::Setter, Member::HostField { setter: accessor, .. }) => {
+                    *accessor = Some(HostId::new(index))
+                }
                 (_, member) => *member = Member::HostMethod(HostId::new(index)),
             }
         }

@@ -2,13 +2,23 @@
 
 const WHEN_UNKNOWN: u64 = 4 << 30;
 
-/// Half of the machine's memory, or of its container's. The rest is for copies made while growing.
+/// Half of the machine's memory, or of what its container or the process may use. The rest is for copies made while growing.
 pub fn limit() -> usize {
-    let first_number = |path: &str| {
-        let text = std::fs::read_to_string(path).ok()?;
-        text.lines().next()?.split_whitespace().find_map(|word| word.parse::<u64>().ok())
-    };
-    let machine = first_number("/proc/meminfo").map(|kilobytes| kilobytes * 1024);
-    let bytes = machine.into_iter().chain(first_number("/sys/fs/cgroup/memory.max")).min();
-    bytes.map_or(WHEN_UNKNOWN, |bytes| bytes / 2).try_into().unwrap_or(usize::MAX)
+    static LIMIT: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *LIMIT.get_or_init(|| {
+        let sources = [
+            ("/proc/meminfo", "MemTotal", 1024),
+            ("/proc/self/limits", "Max address space", 1),
+            ("/sys/fs/cgroup/memory.max", "", 1),
+            ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1),
+        ];
+        let bytes =
+            sources.into_iter().filter_map(|(path, label, unit)| first_number(path, label)?.checked_mul(unit)).min();
+        bytes.map_or(WHEN_UNKNOWN, |bytes| bytes / 2).try_into().unwrap_or(usize::MAX)
+    })
+}
+
+fn first_number(path: &str, label: &str) -> Option<u64> {
+    let text = std::fs::read_to_string(path).ok()?;
+    text.lines().find(|line| line.starts_with(label))?.split_whitespace().find_map(|word| word.parse().ok())
 }

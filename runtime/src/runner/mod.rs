@@ -48,7 +48,8 @@ pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
 }
 
 fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<Box<World>, OutOfMemory> {
-    let (entry, mut world) = (UnitId(0), World::new(Box::new(StandardStreams::new()), memory::limit(), options.test_mode)?);
+    let (entry, mut world) =
+        (UnitId(0), World::new(Box::new(StandardStreams::new()), memory::limit(), options.test_mode)?);
     let name = image.tables.entity_name(entry).to_owned();
     world.install(image, compiler)?;
     options.arguments.iter().try_for_each(|argument| world.add_argument(argument))?;
@@ -112,7 +113,8 @@ impl Runner {
         self.world.heap.fuel.set(self.world.machine.slice(usual));
         let Some(timeout) = self.options.timeout else { return Continue(()) };
         let hook = self.world.threads.hooks_begun;
-        let (_, since) = *self.slow_hook.insert(self.slow_hook.filter(|slow| slow.0 == hook).unwrap_or((hook, Instant::now())));
+        let (_, since) =
+            *self.slow_hook.insert(self.slow_hook.filter(|slow| slow.0 == hook).unwrap_or((hook, Instant::now())));
         if since.elapsed() < timeout {
             return Continue(());
         }

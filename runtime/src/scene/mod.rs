@@ -22,8 +22,7 @@ pub struct Scene {
     /// Until an entity is destroyed, no thread needs to look at its owner.
     has_destroyed: bool,
     /// The modules whose top level has begun.
-loaded: FxHashSet<UnitId>,
-,
+    loaded: FxHashSet<UnitId>,
 }
 
 impl Scene {
@@ -40,11 +39,11 @@ impl Scene {
     }
 
     /// Lets the next script that uses the module run its top level.
-pub fn forget_loaded(&mut self, module: UnitId) {
-self.loaded.remove(&module);
-}
+    pub fn forget_loaded(&mut self, module: UnitId) {
+        self.loaded.remove(&module);
+    }
 
-pub fn update_hooks(&self) -> Array {
+    pub fn update_hooks(&self) -> Array {
         self.hooks
     }
 

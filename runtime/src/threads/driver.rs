@@ -1,5 +1,6 @@
 //! The loop that takes tasks, runs threads and answers their requests.
 
+use super::requests::DEEPEST;
 use super::{Frame, Request, Stop, Task};
 use crate::heap::{Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Value};
 use crate::image::{FunctionId, Pc, Updates};
@@ -79,7 +80,7 @@ impl World {
             Task::TopLevel { unit, state, is_vital } => self.run_top_level(unit, state, is_vital),
             Task::Begin { entity, unit, overrides, .. } => self.begin_entity(entity, unit, overrides),
             Task::Timers | Task::EndFrame => self.threads.hooks_begun += 1,
-Task::Updates { next, end } => self.run_updates(next, end),
+            Task::Updates { next, end } => self.run_updates(next, end),
             Task::Die(entity) => self.die(entity),
             Task::StopThreadsOf(entity) => self.stop_threads_of(entity),
         }
@@ -90,6 +91,10 @@ Task::Updates { next, end } => self.run_updates(next, end),
     pub(super) fn resume(&mut self, thread: Thread, mut value: Value) {
         if self.threads.is_out_of_memory {
             return self.run_out_of_memory(thread);
+        }
+        if thread.frame_count() >= DEEPEST {
+            // Native code does not count frames, so it is made to pause at its next call.
+            self.heap.fuel.withhold();
         }
         self.threads.is_interrupted = self.is_interrupted(thread);
         while let Some((frame, start)) = thread.top_frame() {
@@ -129,7 +134,12 @@ Task::Updates { next, end } => self.run_updates(next, end),
     /// Calls a function for the host. It gets a thread only if it unwinds, and then the error is that thread.
     /// `registers` are its context and one value for each parameter.
     #[inline]
-    pub(crate) fn call_at_once(&mut self, function: FunctionId, registers: &[Value], owner: Option<Object>) -> Result<Value, Thread> {
+    pub(crate) fn call_at_once(
+        &mut self,
+        function: FunctionId,
+        registers: &[Value],
+        owner: Option<Object>,
+    ) -> Result<Value, Thread> {
         self.threads.is_interrupted = false;
         let frame = Frame::new(function, Pc(0), false, registers.len());
         if let Ran::Returned(result) = self.run_frame(frame, |register| registers[register], Value::NULL) {
@@ -146,7 +156,7 @@ Task::Updates { next, end } => self.run_updates(next, end),
     fn run_updates(&mut self, next: u32, end: u32) {
         let Some(run) = self.image.updates.as_ref().map(|updates| updates.run) else { return };
         self.threads.hooks_begun += 1;
-self.threads.is_interrupted = false;
+        self.threads.is_interrupted = false;
         let [from, to] = [next, end].map(|position| Value::from(position as usize));
         let registers = [Value::NULL, self.scene.update_hooks().into(), from, to, self.clock.dt.into()];
         let frame = Frame::new(run, Pc(0), false, registers.len());
@@ -157,8 +167,8 @@ self.threads.is_interrupted = false;
         let next = reached.map_or(end, |position| position as u32);
         self.threads.push(Task::Updates { next, end });
         if self.threads.unwound.is_empty() {
-self.stop_if_out_of_fuel();
-} else {
+            self.stop_if_out_of_fuel();
+        } else {
             let entity = self.suspend_updates(next as usize - 1);
             let thread = self.heap.new_thread(ThreadState::Running, entity);
             thread.set(ThreadFlag::Update, true);

@@ -65,6 +65,11 @@ impl Thread {
         std::iter::successors(self.top_frame(), move |(_, start)| self.frame_ending_at(*start))
     }
 
+    /// It has as many registers as the one that it replaces.
+    pub(super) fn replace_top_frame(self, heap: &mut crate::heap::Heap, frame: Frame) {
+        self.set_slot(heap, self.slot_count() - 1, frame.to_trailer());
+    }
+
     /// `start` is that of the top frame.
     #[inline(always)]
     pub(super) fn pop_frame(self, start: usize) {

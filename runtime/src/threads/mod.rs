@@ -31,6 +31,8 @@ pub enum Request {
     Throw(Value),
     /// A run-time error.
     Fail(Box<str>),
+    /// The operation found no room. It has changed nothing, and its frame has all that it needs to be done over.
+    Retry,
     /// The end of a `finally`, with the record of what was under way, if anything was.
     Rethrow(Option<Array>),
     Quit(u8),
@@ -60,8 +62,8 @@ pub enum Request {
         overrides: Option<Object>,
     },
     Destroy(Object),
-/// A host function that is not a leaf. Its arguments are in `HostLink::arguments`.
-Host(HostId),
+    /// A host function that is not a leaf. Its arguments are in `HostLink::arguments`.
+    Host(HostId),
 }
 
 #[derive(Clone, Copy)]
@@ -98,11 +100,14 @@ pub enum Task {
         entity: Object,
         unit: UnitId,
         overrides: Option<Object>,
-is_vital: bool,
-},
-/// Wakes the next timer that is due, and comes again until none is.
+        is_vital: bool,
+    },
+    /// Wakes the next timer that is due, and comes again until none is.
     Timers,
-    Updates { next: u32, end: u32 },
+    Updates {
+        next: u32,
+        end: u32,
+    },
     /// Likewise for the threads that wait for the end of the frame.
     EndFrame,
     /// An entity's `on_destroy` has run.
@@ -140,13 +145,13 @@ impl Task {
 
 #[derive(Default)]
 pub struct Threads {
-/// Those of the active run.
-tasks: Vec<Task>,
-active_run: RunId,
-last_run: RunId,
-/// The tasks of the runs that are paused, or in a call of the host.
-parked: FxHashMap<RunId, Vec<Task>>,
-stop: Option<Stop>,
+    /// Those of the active run.
+    tasks: Vec<Task>,
+    active_run: RunId,
+    last_run: RunId,
+    /// The tasks of the runs that are paused, or in a call of the host.
+    parked: FxHashMap<RunId, Vec<Task>>,
+    stop: Option<Stop>,
     /// How many of the tasks a collection has seen already.
     traced_tasks: usize,
     /// How many of the tasks hold back a thread.
@@ -162,6 +167,8 @@ stop: Option<Stop>,
     /// Counts the hooks and timers that have begun, so that a long one can be told from many short ones.
     pub hooks_begun: u64,
     is_out_of_memory: bool,
+    /// The last request was a `Retry`.
+    is_retrying: bool,
     reported: FxHashSet<Option<Place>>,
 }
 
@@ -178,6 +185,13 @@ impl Threads {
         self.nesting -= usize::from(task.caller().is_some());
         self.traced_tasks = self.traced_tasks.min(self.tasks.len());
         Some(task)
+    }
+
+    /// An exit keeps only what is needed after its call, so the call cannot be done over.
+    pub fn forbid_retry(&mut self) {
+        if let Some(request @ Request::Retry) = &mut self.request.as_mut().filter(|_| self.unwound.is_empty()) {
+            **request = Request::Fail(Unwind::OUT_OF_MEMORY.into());
+        }
     }
 
     pub fn forget_request(&mut self) {
@@ -198,7 +212,7 @@ impl Threads {
     pub fn trace_waiting(&mut self, marker: &mut Marker) {
         self.traced_tasks = 0;
         let tickets = self.timers.tickets().chain(&self.at_frame_end);
-self.parked.values().flatten().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
+        self.parked.values().flatten().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
         tickets.for_each(|ticket| marker.visit(ticket.to_value()));
     }
 }
@@ -213,14 +227,16 @@ impl World {
 
     #[inline]
     pub(crate) fn begin_unwinding(&mut self, unwind: Unwind) {
-        if let Some(message) = unwind.into_message() {
-            self.threads.request = Some(Request::Fail(message));
+        match unwind {
+            Unwind::Requested => {}
+            Unwind::OutOfMemory => self.threads.request = Some(Request::Retry),
+            Unwind::Error(message) => self.threads.request = Some(Request::Fail(message)),
         }
     }
 }
 
 impl Unwind {
-    const OUT_OF_MEMORY: &str = "out of memory";
+    pub(crate) const OUT_OF_MEMORY: &str = "out of memory";
 
     #[inline]
     pub(crate) fn into_message(self) -> Option<Box<str>> {

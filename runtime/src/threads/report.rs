@@ -48,7 +48,10 @@ impl World {
                 (FunctionKind::Named, Some(owner)) => format!("{owner}.{}", signature.name),
                 _ => signature.name.clone(),
             };
-            TraceEntry { function, place: Place::new(self.image.tables.files[place.file.index()].clone(), place.line, None) }
+            TraceEntry {
+                function,
+                place: Place::new(self.image.tables.files[place.file.index()].clone(), place.line, None),
+            }
         };
         Error::in_script(kind, message, trace.calls.iter().map(entry).collect(), trace.is_cut)
     }

@@ -7,12 +7,15 @@ use crate::image::Pc;
 use crate::world::{Outcome, Unwind, World, fail};
 
 /// The depth of calls, or of threads that set each other off, at which a thread is out of stack.
-const DEEPEST: usize = 100_000;
+pub(super) const DEEPEST: usize = 100_000;
 
 impl World {
     #[inline(never)]
     pub(super) fn answer(&mut self, thread: Thread, request: Option<Request>) -> Outcome<()> {
+        let has_retried = std::mem::take(&mut self.threads.is_retrying);
         match request {
+            Some(Request::Retry) if has_retried => return Err(Unwind::OutOfMemory),
+            Some(Request::Retry) => return self.retry(thread),
             None => return self.pause(thread),
             Some(Request::Throw(value)) => self.throw(thread, value),
             Some(Request::Fail(message)) => return Err(Unwind::Error(message)),
@@ -71,17 +74,33 @@ impl World {
         Ok(())
     }
 
+    /// Garbage may be what is in the way. Generic code can be entered at a call, but not at every operation.
+    fn retry(&mut self, thread: Thread) -> Outcome<()> {
+        let Some((frame @ Frame { in_call: true, .. }, _)) = thread.top_frame() else {
+            return Err(Unwind::OutOfMemory);
+        };
+        if !self.image.function(frame.function).ops[frame.pc.index()].can_be_done_over {
+            return Err(Unwind::OutOfMemory);
+        }
+        thread.replace_top_frame(&mut self.heap, Frame { in_call: false, ..frame });
+        self.threads.push(Task::Resume(thread, Value::NULL));
+        self.threads.is_retrying = true;
+        self.collect(true);
+        Ok(())
+    }
+
     fn pause(&mut self, thread: Thread) -> Outcome<()> {
-        if thread.frame_count() <= DEEPEST {
-self.threads.push(Task::Resume(thread, Value::NULL));
-self.stop_if_out_of_fuel();
-            return Ok(());
+        if !self.heap.wants_collection() {
+            self.heap.fuel.give_back();
         }
-        // A call that has not begun is the caller's error.
-        if let Some((Frame { pc: Pc(0), .. }, start)) = thread.top_frame() {
+        // The call that has not begun is its caller's error.
+        if let Some((Frame { pc: Pc(0), .. }, start)) = thread.top_frame().filter(|_| thread.frame_count() > DEEPEST) {
             thread.pop_frame(start);
+            return fail!("out of stack: calls are nested more than {DEEPEST} deep");
         }
-        fail!("out of stack: calls are nested more than {DEEPEST} deep")
+        self.threads.push(Task::Resume(thread, Value::NULL));
+        self.stop_if_out_of_fuel();
+        Ok(())
     }
 
     #[inline]

@@ -31,7 +31,11 @@ fn array_in(root: Raw) -> heap::Array {
 }
 
 fn check_index(index: usize, length: usize) -> Result<()> {
-    if index < length { Ok(()) } else { Err(Error::refused(format!("index {index} is out of range for an array of length {length}"))) }
+    if index < length {
+        Ok(())
+    } else {
+        Err(Error::refused(format!("index {index} is out of range for an array of length {length}")))
+    }
 }
 
 impl Array {
@@ -52,7 +56,10 @@ impl Array {
 
     /// The item at `index`.
     pub fn get(&self, index: usize) -> Option<Value> {
-        self.0.access(|core, array| array_in(array).item(index).map(|item| core.export(item)), |items| items.get(index).cloned())
+        self.0.access(
+            |core, array| array_in(array).item(index).map(|item| core.export(item)),
+            |items| items.get(index).cloned(),
+        )
     }
 
     /// Replaces the item at `index`, with a value of any type.
@@ -88,7 +95,8 @@ impl Array {
 
     /// The items as they are now.
     pub fn to_vec(&self) -> Vec<Value> {
-        self.0.access(|core, array| array_in(array).iter().map(|item| core.export(item)).collect(), |items| items.clone())
+        self.0
+            .access(|core, array| array_in(array).iter().map(|item| core.export(item)).collect(), |items| items.clone())
     }
 
     /// Replaces all the items. If one is refused, none is replaced.
@@ -150,7 +158,8 @@ impl ArrayGuard<'_> {
         if self.whole.get().is_some() || index >= self.length {
             return self.whole.get()?.get(index);
         }
-        let page = self.pages.get_or_init(|| empty_cells(self.length.div_ceil(PAGE)))[index / PAGE].get_or_init(|| empty_cells(PAGE.min(self.length)));
+        let page = self.pages.get_or_init(|| empty_cells(self.length.div_ceil(PAGE)))[index / PAGE]
+            .get_or_init(|| empty_cells(PAGE.min(self.length)));
         Some(page[index % PAGE].get_or_init(|| self.array.get(index).unwrap_or_default()))
     }
 }
@@ -206,7 +215,9 @@ impl ArrayWriteGuard<'_> {
         if std::mem::take(&mut self.is_rewritten) {
             return array.replace(self.guard.whole.take().unwrap_or_default());
         }
-        let write = |(index, value): (usize, Value)| if index < self.guard.length { array.set(index, value) } else { array.push(value) };
+        let write = |(index, value): (usize, Value)| {
+            if index < self.guard.length { array.set(index, value) } else { array.push(value) }
+        };
         changed.into_iter().try_for_each(write)
     }
 }

@@ -168,7 +168,11 @@ impl<K: Into<Value>, V: Into<Value>> From<BTreeMap<K, V>> for Value {
 
 impl<K: FromValue + Eq + Hash, V: FromValue, S: BuildHasher + Default> FromValue for HashMap<K, V, S> {
     fn from_value(value: Value) -> Option<Self> {
-        Map::from_value(value)?.entries().into_iter().map(|(key, value)| K::from_value(key).zip(V::from_value(value))).collect()
+        Map::from_value(value)?
+            .entries()
+            .into_iter()
+            .map(|(key, value)| K::from_value(key).zip(V::from_value(value)))
+            .collect()
     }
 
     fn wanted() -> String {
@@ -198,7 +202,7 @@ pub trait Arguments {
 }
 
 macro_rules! tuples {
-    ($($count:literal: $($index:tt $type:ident),*;)*) => {
+    ($($count:literal: ($($index:tt $type:ident),*);)*) => {
         $(impl<$($type: Into<Value>),*> Arguments for ($($type,)*) {
             const COUNT: usize = $count;
 
@@ -212,13 +216,13 @@ macro_rules! tuples {
 }
 
 tuples! {
-    0: ;
-    1: 0 A;
-    2: 0 A, 1 B;
-    3: 0 A, 1 B, 2 C;
-    4: 0 A, 1 B, 2 C, 3 D;
-    5: 0 A, 1 B, 2 C, 3 D, 4 E;
-    6: 0 A, 1 B, 2 C, 3 D, 4 E, 5 F;
-    7: 0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G;
-    8: 0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G, 7 H;
+    0: ();
+    1: (0 A);
+    2: (0 A, 1 B);
+    3: (0 A, 1 B, 2 C);
+    4: (0 A, 1 B, 2 C, 3 D);
+    5: (0 A, 1 B, 2 C, 3 D, 4 E);
+    6: (0 A, 1 B, 2 C, 3 D, 4 E, 5 F);
+    7: (0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G);
+    8: (0 A, 1 B, 2 C, 3 D, 4 E, 5 F, 6 G, 7 H);
 }

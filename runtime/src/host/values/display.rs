@@ -38,7 +38,9 @@ fn write_item(out: &mut String, value: &Value) {
                 (None, address) if !open.insert(address) => out.push_str("[...]"),
                 (None, address) => {
                     out.push('[');
-                    inside.extend(array.to_vec().into_iter().flat_map(|item| [Step::Punctuate(", "), Step::Write(item)]).skip(1));
+                    inside.extend(
+                        array.to_vec().into_iter().flat_map(|item| [Step::Punctuate(", "), Step::Write(item)]).skip(1),
+                    );
                     inside.extend([Step::Punctuate("]"), Step::Close(address)]);
                 }
             },
@@ -63,7 +65,11 @@ fn write_item(out: &mut String, value: &Value) {
             Step::Write(Value::String(text)) => write_quoted(out, &text),
             Step::Write(Value::Vec2(parts)) => write_vector(out, &parts),
             Step::Write(Value::Vec3(parts)) => write_vector(out, &parts),
-            Step::Write(Value::Object(Object(root)) | Value::Thread(ScriptThread(root)) | Value::Function(Function { root, .. })) => {
+            Step::Write(
+                Value::Object(Object(root))
+                | Value::Thread(ScriptThread(root))
+                | Value::Function(Function { root, .. }),
+            ) => {
                 write_rooted(out, &root);
             }
             Step::Write(Value::Host(_)) => out.push_str("<host object>"),

@@ -74,7 +74,12 @@ impl Drop for Adoption {
 
 impl Adoption {
     /// `value` is the array or the map whose inside is `container`.
-    fn admit<T: Contents + Clone>(&mut self, core: &mut Core, value: &Value, container: &Arc<Container<T>>) -> Result<Raw> {
+    fn admit<T: Contents + Clone>(
+        &mut self,
+        core: &mut Core,
+        value: &Value,
+        container: &Arc<Container<T>>,
+    ) -> Result<Raw> {
         if let Some(root) = container.root.get() {
             return core.own(root, value);
         }
@@ -82,7 +87,12 @@ impl Adoption {
             return Ok(*raw);
         }
         let locked = container.detached.try_lock_for(PATIENCE);
-        let locked = locked.ok_or_else(|| Error::refused(format!("{} cannot enter a world while another thread holds a guard on it", value.type_name())))?;
+        let locked = locked.ok_or_else(|| {
+            Error::refused(format!(
+                "{} cannot enter a world while another thread holds a guard on it",
+                value.type_name()
+            ))
+        })?;
         if let Some(root) = container.root.get() {
             return core.own(root, value);
         }
@@ -102,13 +112,22 @@ impl Adoption {
             Value::Object(object) => core.own(&object.0, value),
             Value::Thread(thread) => core.own(&thread.0, value),
             Value::Function(function) if function.target == Target::Value => core.own(&function.root, value),
-            Value::Function(_) => Err(Error::refused("a method without its instance can be called, but is not a value")),
+            Value::Function(_) => {
+                Err(Error::refused("a method without its instance can be called, but is not a value"))
+            }
             Value::Host(object) => {
-                let object = object.0.upgrade().ok_or_else(|| Error::refused("the host object no longer exists, so its handle is stale"))?;
+                let object = object
+                    .0
+                    .upgrade()
+                    .ok_or_else(|| Error::refused("the host object no longer exists, so its handle is stale"))?;
                 let made = core.object_for(&object);
                 // If that was the last `Arc`, the host's destructor runs now.
                 core.lend(|| drop(crate::host::callbacks::contained(|| Ok(std::mem::drop(object)))));
-                Ok(made?.ok_or_else(|| Error::refused("the host object's type was not declared before a script was loaded"))?.into())
+                Ok(made?
+                    .ok_or_else(|| {
+                        Error::refused("the host object's type was not declared before a script was loaded")
+                    })?
+                    .into())
             }
             _ => Ok(value.to_plain().unwrap_or(Raw::NULL)),
         }
@@ -169,7 +188,8 @@ impl Core {
     #[inline(always)]
     pub(in crate::host) fn import_for_script(&mut self, value: &Value) -> Outcome {
         self.import(value).map_err(|error| match error.kind() {
-            ErrorKind::OutOfMemory => Unwind::OutOfMemory,
+            // Not `Unwind::OutOfMemory`, which would have the host called again.
+            ErrorKind::OutOfMemory => Unwind::Error(Unwind::OUT_OF_MEMORY.into()),
             _ => Unwind::Error(error.message().into()),
         })
     }

@@ -95,7 +95,10 @@ impl<T: Contents> Container<T> {
 
     pub fn hold(&self) -> Hold<'_, T> {
         let detached = Some(self.detached.lock()).filter(|_| self.root.get().is_none());
-        Hold { _world: self.root.get().filter(|_| detached.is_none()).map(|root| root.home().lock.lock()), _detached: detached }
+        Hold {
+            _world: self.root.get().filter(|_| detached.is_none()).map(|root| root.home().lock.lock()),
+            _detached: detached,
+        }
     }
 
     /// A guard that is dropped has no one to give its error to.

@@ -60,7 +60,9 @@ fn map_in(root: Raw) -> heap::Object {
 impl Map {
     /// See [`Value::map`].
     pub fn new<K: Into<Value>>(entries: impl IntoIterator<Item = (K, Value)>) -> Map {
-        Map(Container::detached(entries.into_iter().filter_map(|(key, value)| Some((Key::new(&key.into())?, value))).collect()))
+        Map(Container::detached(
+            entries.into_iter().filter_map(|(key, value)| Some((Key::new(&key.into())?, value))).collect(),
+        ))
     }
 
     pub(in crate::host) fn of(core: &mut Core, map: heap::Object) -> Map {
@@ -81,7 +83,9 @@ impl Map {
     pub fn get(&self, key: impl Into<Value>) -> Option<Value> {
         let key = key.into();
         self.0.access(
-            |core, map| core.import_key(&key).and_then(|key| core.map_get(map_in(map), key)).map(|value| core.export(value)),
+            |core, map| {
+                core.import_key(&key).and_then(|key| core.map_get(map_in(map), key)).map(|value| core.export(value))
+            },
             |entries| entries.get(&Key::new(&key)?).cloned(),
         )
     }

@@ -80,14 +80,22 @@ impl Function {
     pub(in crate::host) fn check_count(&self, core: &Core, count: usize) -> Result<()> {
         let signature = &core.image.function(self.callee(core)?.0).signature;
         let Some(count) = count.checked_sub((self.target != Target::Value).into()) else {
-            return Err(Error::refused(format!("the method {} needs an instance as its first argument", signature.name)));
+            return Err(Error::refused(format!(
+                "the method {} needs an instance as its first argument",
+                signature.name
+            )));
         };
         Ok(signature.check_count(count)?)
     }
 
     /// Fills `registers` with the context and one value for each parameter.
     #[inline]
-    pub(in crate::host) fn prepare(&self, core: &mut Core, args: &[Value], registers: &mut Vec<Raw>) -> Result<FunctionId> {
+    pub(in crate::host) fn prepare(
+        &self,
+        core: &mut Core,
+        args: &[Value],
+        registers: &mut Vec<Raw>,
+    ) -> Result<FunctionId> {
         let (function, context) = self.callee(core)?;
         registers.clear();
         registers.extend((self.target == Target::Value).then_some(context));
@@ -108,7 +116,10 @@ impl Function {
             && registers[0].as_object().map(heap::Object::layout) != Some(layout)
         {
             let (class, got) = (&core.image.tables.layout(layout).name, core.describe(registers[0]));
-            return Err(Error::refused(format!("{class}::{} needs an instance of {class} as its first argument, got {got}", signature.name)));
+            return Err(Error::refused(format!(
+                "{class}::{} needs an instance of {class} as its first argument, got {got}",
+                signature.name
+            )));
         }
         if signature.variadic {
             let all = core.heap.array_of(registers.drain(1..))?;

@@ -1,0 +1,136 @@
+//! Compiles a host's scripts ahead of time, from its build script.
+
+use super::{compile, extended, load_error};
+use crate::codegen::object;
+use crate::plan::{Plan, Setting};
+use crate::project::{self, Files};
+use cog_runtime::abi::{Source, TestMode};
+use cog_runtime::declarations::Declarations;
+use cog_runtime::{Engine, Error, ErrorKind, Result};
+use std::path::{Path, PathBuf};
+
+const LIBRARY: &str = "cog_scripts";
+
+/// Compiles scripts into an object file that a game links, and finds again with
+/// [`linked_scripts!`](cog_runtime::linked_scripts).
+///
+/// ```no_run
+/// // In build.rs
+/// cogc::Build::new().declarations_file("scripts/host.cogd").script("scripts/main.cog").compile()?;
+/// # Ok::<(), cogc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    scripts: Vec<PathBuf>,
+    declarations: String,
+    declarations_file: Option<PathBuf>,
+    developer: bool,
+    mode: TestMode,
+}
+
+impl Build {
+    /// A build with no scripts, for a host that declares nothing.
+    pub fn new() -> Build {
+        Build::default()
+    }
+
+    /// Adds a script, with the modules that it uses and the scripts that it spawns. The game loads it by this same path.
+    pub fn script(&mut self, path: impl AsRef<Path>) -> &mut Build {
+        self.scripts.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Checks the scripts against what an engine has declared.
+    pub fn declarations_of(&mut self, engine: &Engine) -> &mut Build {
+        (self.declarations, self.declarations_file) = (engine.declarations(), None);
+        self
+    }
+
+    /// Checks the scripts against a file that holds the text of [`Engine::declarations`].
+    pub fn declarations_file(&mut self, path: impl AsRef<Path>) -> &mut Build {
+        self.declarations_file = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Whether developer blocks are part of the build. They are not, to begin with.
+    pub fn developer(&mut self, developer: bool) -> &mut Build {
+        self.developer = developer;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn test_mode(&mut self, mode: TestMode) -> &mut Build {
+        self.mode = mode;
+        self
+    }
+
+    /// Compiles the scripts, and tells Cargo to link them, to show their warnings, and to build again when one changes.
+    pub fn compile(&self) -> Result<()> {
+        let variable = |name: &str| {
+            std::env::var(name)
+                .map_err(|_| load_error(format!("{name} is not set: compile is for a Cargo build script")))
+        };
+        let (folder, target, host) = (variable("OUT_DIR")?, variable("TARGET")?, variable("HOST")?);
+        if target != host {
+            return Err(load_error(format!(
+                "scripts can only be built for the platform that builds them, {host}, and not for {target}"
+            )));
+        }
+        let mut files = Files::default();
+        let built = self.build(&mut files);
+        // A line end in a path would start an instruction of its own.
+        for path in files
+            .read
+            .iter()
+            .chain(&self.declarations_file)
+            .map(|path| path.display().to_string())
+            .filter(|path| !path.contains(['\n', '\r']))
+        {
+            println!("cargo::rerun-if-changed={path}");
+        }
+        let (object, warnings) = built?;
+        warnings.lines().for_each(|line| println!("cargo::warning={line}"));
+        write(&Path::new(&folder).join(format!("lib{LIBRARY}.a")), &archive_of(&object))?;
+        println!("cargo::rustc-link-search=native={folder}");
+        println!("cargo::rustc-link-lib=static:+whole-archive={LIBRARY}");
+        Ok(())
+    }
+
+    /// Compiles the scripts into an object file, for a build system other than Cargo. Gives their warnings.
+    pub fn write_object(&self, path: impl AsRef<Path>) -> Result<String> {
+        let (object, warnings) = self.build(&mut Files::default())?;
+        write(path.as_ref(), &object).map(|()| warnings)
+    }
+
+    fn build(&self, files: &mut Files) -> Result<(Vec<u8>, String)> {
+        let host = match &self.declarations_file {
+            Some(path) => project::read_declarations(path),
+            None => Declarations::parse(&self.declarations).map_err(|mistake| mistake.message),
+        };
+        let host = host.map_err(|message| Error::new(ErrorKind::Declaration, message))?;
+        let build = || {
+            let (mut program, mut all_warnings) = (None, String::new());
+            for script in &self.scripts {
+                let (new, warnings) = compile(files, Source::File(script), self.developer, &host)?;
+                program = Some(extended(program, new).0);
+                all_warnings += &warnings;
+            }
+            let program = program.ok_or_else(|| load_error("the build has no scripts".to_owned()))?;
+            let (plan, prediction) =
+                Plan::new(program, Setting { mode: self.mode, is_hosted: true, ..Setting::default() })
+                    .map_err(load_error)?;
+            Ok((object::build(plan, prediction, None).map_err(load_error)?.object, all_warnings))
+        };
+        crate::on_large_stack(build).map_err(load_error)?
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).map_err(|error| load_error(format!("cannot write {}: {error}", path.display())))
+}
+
+/// A static library of one object. It has no index, so it must be linked whole.
+fn archive_of(object: &[u8]) -> Vec<u8> {
+    let header = format!("!<arch>\n{:<16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", "scripts.o/", 0, 0, 0, 644, object.len());
+    [header.as_bytes(), object, &b"\n"[..object.len() % 2]].concat()
+}

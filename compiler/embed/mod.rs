@@ -1,0 +1,85 @@
+//! The compiler as a host uses it: as the JIT behind `Engine::new`, and from a build script.
+
+mod build;
+
+pub use build::Build;
+
+use crate::codegen::jit::Jit;
+use crate::diagnostic::{self, Diagnostic};
+use crate::ir::{Program, UnitId};
+use crate::plan::{Plan, Setting};
+use crate::project::Files;
+use cog_runtime::abi::{JitFactory, Loaded, Loader, Source, TestMode};
+use cog_runtime::declarations::Declarations;
+use cog_runtime::{Error, ErrorKind, Place, Result};
+
+inventory::submit!(JitFactory(|| Box::new(JitLoader::default())));
+
+fn load_error(message: String) -> Error {
+    Error::new(ErrorKind::Load, message)
+}
+
+/// Gives the program, and its warnings as they would be shown.
+fn compile(files: &mut Files, source: Source, developer: bool, host: &Declarations) -> Result<(Program, String)> {
+    let outcome = files.compile(source, developer, host).map_err(load_error)?;
+    let (sources, listing) = (&outcome.sources, diagnostic::render(&outcome.sources, &outcome.diagnostics, false));
+    let as_error = |mistake: &Diagnostic| {
+        load_error(mistake.message.clone()).at(mistake.place.map(|(file, span)| {
+            let file = &sources[file];
+            Place::new(file.path.clone(), file.line_of(span.start), Some(file.column_of(span.start) as u32))
+        }))
+    };
+    match outcome.program {
+        Some(program) => Ok((program, listing)),
+        None => Err(Error::from_mistakes(
+            outcome.diagnostics.iter().filter(|report| report.is_error()).map(as_error).collect(),
+            listing,
+        )),
+    }
+}
+
+/// Adds a script to the program so far.
+fn extended(earlier: Option<Program>, new: Program) -> (Program, UnitId) {
+    match earlier {
+        Some(mut program) => {
+            let unit = crate::link::link(&mut program, new);
+            (program, unit)
+        }
+        None => (new, UnitId(0)),
+    }
+}
+
+/// Each load links a script into the world's program, and plans the whole of it again: prediction
+/// then sees what the scripts do to each other's values. Code is compiled anew as it is needed.
+#[derive(Default)]
+struct JitLoader {
+    files: Files,
+    installed: Option<(Program, Setting)>,
+}
+
+impl JitLoader {
+    fn load_here(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded> {
+        self.files.read.clear();
+        let (new, warnings) = compile(&mut self.files, source, developer, host)?;
+        let (program, unit) = extended(self.installed.as_ref().map(|(program, _)| program.clone()), new);
+        let setting = match &self.installed {
+            Some((before, _)) if unit.index() < before.tables.units.len() && before.tables.host == *host => {
+                return Ok(Loaded { unit, program: None, warnings: String::new() });
+            }
+            Some((_, setting)) => setting.clone(),
+            None => Setting { mode, is_hosted: true, ..Setting::default() },
+        };
+        let (plan, prediction) = Plan::new(program, setting).map_err(load_error)?;
+        let (installed, image) = ((plan.program.clone(), plan.next_setting()), plan.image());
+        let jit = Jit::new(plan, prediction).map_err(load_error)?;
+        self.installed = Some(installed);
+        Ok(Loaded { unit, program: Some((image, Box::new(jit))), warnings })
+    }
+}
+
+// SAFETY: linking and planning only append to the program that was last given, and the JIT is made from the same plan as the image.
+unsafe impl Loader for JitLoader {
+    fn load(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded> {
+        crate::on_large_stack(|| self.load_here(source, host, developer, mode)).map_err(load_error)?
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds a script's project, and reads the files that the front end asks for.
+
+use crate::cog::{self, Outcome, Request};
+use crate::diagnostic::{Diagnostic, Severity};
+use cog_runtime::abi::Source;
+use cog_runtime::declarations::Declarations;
+use cog_runtime::guess::did_you_mean;
+use rustc_hash::FxHashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use toml::de::{DeTable, DeValue};
+
+const PROJECT_FILE: &str = "cog.toml";
+const EXTENSION: &str = ".cog";
+
+/// Compiles scripts that end up in one program. A file that several of them use is read once, so it is one module.
+#[derive(Default)]
+pub struct Files {
+    /// By real path: the path as it was first spelled, and the bytes.
+    used: FxHashMap<PathBuf, (String, Vec<u8>)>,
+    /// Every file that was read, for a build script to watch.
+    pub read: Vec<PathBuf>,
+}
+
+fn entity_name(script: &Path) -> String {
+    let name = script.file_name().unwrap_or_default().to_string_lossy();
+    name.strip_suffix(EXTENSION).unwrap_or(&name).to_owned()
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => format!("there is no file {}", path.display()),
+        _ if path.is_dir() => format!("{} is a folder, not a file", path.display()),
+        _ => format!("cannot read {}: {error}", path.display()),
+    })
+}
+
+#[derive(Default)]
+struct Project {
+    /// Spelled from the script's own path, so that reports show paths as the user wrote them.
+    root: PathBuf,
+    /// The entry script's name, as `use` spells it.
+    entry_name: String,
+    listed_scripts: Vec<String>,
+    warnings: Vec<String>,
+    file: Option<PathBuf>,
+}
+
+impl Project {
+    fn of(script: &Path) -> Result<Project, String> {
+        let folder = script.parent().unwrap_or(Path::new(""));
+        let absolute = folder.join(".").canonicalize().unwrap_or_default();
+        let Some(levels) = absolute.ancestors().position(|ancestor| ancestor.join(PROJECT_FILE).is_file()) else {
+            return Ok(Project { root: folder.to_owned(), entry_name: entity_name(script), ..Project::default() });
+        };
+        let found = absolute.ancestors().nth(levels);
+        let shortened =
+            folder.ancestors().nth(levels).filter(|root| root.join(".").canonicalize().ok().as_deref() == found);
+        let root =
+            shortened.map_or_else(|| (0..levels).fold(folder.to_owned(), |root, _| root.join("..")), Path::to_owned);
+        let mut names: Vec<String> =
+            absolute.iter().rev().take(levels).map(|name| name.to_string_lossy().into_owned()).collect();
+        names.reverse();
+        names.push(entity_name(script));
+        let (file, mut warnings) = (root.join(PROJECT_FILE), Vec::new());
+        let listed_scripts = listed_scripts(&file, &mut warnings)?;
+        Ok(Project { root, entry_name: names.join("."), listed_scripts, warnings, file: Some(file) })
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    crate::source::decode(&read(path)?)
+        .map_err(|bad| format!("{}:{}: {}", path.display(), bad.readable.split('\n').count(), bad.reason))
+}
+
+pub fn read_declarations(path: &Path) -> Result<Declarations, String> {
+    Declarations::parse(&read_text(path)?)
+        .map_err(|mistake| format!("{}:{}: {}", path.display(), mistake.line, mistake.message))
+}
+
+fn listed_scripts(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<String>, String> {
+    let text = read_text(path)?;
+    let mistake = |offset: usize, message: &str| {
+        format!("{}:{}: {message}", path.display(), text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1)
+    };
+    let table =
+        DeTable::parse(&text).map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
+    let mut scripts = Vec::new();
+    for (key, value) in table.get_ref() {
+        let wrong_type =
+            |offset: usize| mistake(offset, "'scripts' must be a list of names, such as [\"enemies.slime\"]");
+        match (&**key.get_ref(), value.get_ref()) {
+            ("scripts", DeValue::Array(names)) => {
+                for name in names {
+                    scripts.push(name.get_ref().as_str().ok_or_else(|| wrong_type(name.span().start))?.to_owned());
+                }
+            }
+            ("scripts", _) => return Err(wrong_type(value.span().start)),
+            (other, _) => {
+                let message = format!("'{other}' is not a setting, and is ignored{}", did_you_mean(other, ["scripts"]));
+                warnings.push(mistake(key.span().start, &message));
+            }
+        }
+    }
+    Ok(scripts)
+}
+
+impl Files {
+    /// The error is about the entry script's file or the project's. Mistakes in scripts are in the outcome.
+    pub fn compile(&mut self, source: Source, developer: bool, host: &Declarations) -> Result<Outcome, String> {
+        let (script, bytes) = match source {
+            Source::File(path) => (path, read(self.read.push_mut(path.to_owned()))?),
+            Source::Text { name, text } => (Path::new(name), text.as_bytes().to_vec()),
+        };
+        let project = Project::of(script)?;
+        self.read.extend(project.file.clone());
+        let mut first_read = Vec::new();
+        let mut outcome = cog::compile(Request {
+            entry_path: &script.display().to_string(),
+            entry_name: &project.entry_name,
+            entry_bytes: &bytes,
+            listed_scripts: &project.listed_scripts,
+            developer,
+            host,
+            load: &mut |name| {
+                let path = self.read.push_mut(project.root.join(name.replace('.', "/") + EXTENSION));
+                let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+                match self.used.get(&real) {
+                    Some(known) => Ok(known.clone()),
+                    None => Ok(first_read.push_mut((real, (path.display().to_string(), read(path)?))).1.clone()),
+                }
+            },
+        });
+        // A module with a mistake is read again next time, in case it has been mended.
+        self.used.extend(first_read.into_iter().filter(|_| outcome.program.is_some()));
+        let warning = |message: String| Diagnostic { severity: Severity::Warning, message, place: None, help: None };
+        outcome.diagnostics.splice(0..0, project.warnings.into_iter().map(warning));
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,1 @@
+//! Values to and from the types that serde knows.
