@@ -79,9 +79,7 @@ fn main() -> Outcome<()> {
     println!("{:<32}{:>8}{:>8}{:>8}", "ns per call", "cog", "mlua", "ratio");
     race("script to host, leaf", &|| Ok(by_leaf.call((CALLS,))?), &lua_to_host)?;
     race("script to host, general", &|| Ok(by_function.call((CALLS,))?), &lua_to_host)?;
-    race(
-        "host to script, typed",
-        &|| Ok((0..CALLS).try_fold(0, |total, i| cog_add.call((total, i)))?),
-        &|| Ok((0..CALLS).try_fold(0, |total, i| lua_add.call((total, i)))?),
-    )
+    race("host to script, typed", &|| Ok((0..CALLS).try_fold(0, |total, i| cog_add.call((total, i)))?), &|| {
+        Ok((0..CALLS).try_fold(0, |total, i| lua_add.call((total, i)))?)
+    })
 }

@@ -23,6 +23,7 @@ use target::{Effort, Target};
 
 /// What to write out about each body as it is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub enum Listing {
     Ir,
     Clif,

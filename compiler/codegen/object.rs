@@ -16,6 +16,7 @@ use std::mem::offset_of;
 pub struct Built {
     pub object: Vec<u8>,
     /// Empty unless one was asked for.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub listing: String,
 }
 

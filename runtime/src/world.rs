@@ -173,6 +173,7 @@ impl World {
 
     /// Only the driver calls this, between tasks. A thorough collection reads every root and frees all that it can.
     pub(crate) fn collect(&mut self, thorough: bool) {
+        self.store_caller_of_host();
         let World { heap, machine, texts, globals, threads, scene, host, .. } = self;
         host.roots.free_released();
         let mut roots = |marker: &mut Marker, reach: Reach| {

@@ -1,7 +1,7 @@
 //! The host's closures, as scripts call them.
 
 use super::home::{Home, Mail};
-use super::values::{FromValue, Value};
+use super::values::{FromValue, Plain, Value};
 use super::world::World;
 use super::{Core, Raw};
 use crate::declarations::HostId;
@@ -11,7 +11,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 
 pub type Leaf = dyn Fn(&mut Core, HostId, &[Raw]) -> Outcome + Send + Sync;
-pub type General = dyn Fn(&mut Call) -> Result<Value, Fault> + Send + Sync;
+/// Gives the result if it is plain, and otherwise leaves it in the call.
+pub type General = dyn Fn(&mut Call) -> Raw + Send + Sync;
 
 pub enum Callback {
     Leaf(Box<Leaf>),
@@ -39,7 +40,11 @@ pub struct Call<'world> {
     pub(super) world: &'world World,
     pub(super) number: u64,
     pub(super) waits: bool,
+    pub(super) unusual: Unusual,
 }
+
+/// A result that is not a plain value.
+pub(super) type Unusual = Option<Result<Value, Fault>>;
 
 impl Call<'_> {
     /// The world of the script that is calling. Its lock is free, so it can be used for anything.
@@ -115,6 +120,10 @@ pub trait TypedCallback<Arguments>: Send + Sync + 'static {
     fn gather(next: impl FnMut(usize) -> Value) -> Self::Values;
     #[doc(hidden)]
     fn invoke(&self, values: Self::Values) -> Result<Value, Fault>;
+    #[doc(hidden)]
+    fn gather_plain(next: impl Fn(usize) -> Plain) -> Option<Arguments>;
+    #[doc(hidden)]
+    fn invoke_typed(&self, arguments: Arguments) -> impl HostResult;
 }
 
 #[inline(always)]
@@ -142,6 +151,16 @@ macro_rules! typed_callbacks {
             fn invoke(&self, [$($name),*]: Self::Values) -> Result<Value, Fault> {
                 self($(argument($index, $name)?),*).into_result().map_err(Fault::Error)
             }
+
+            #[inline(always)]
+            fn gather_plain(#[allow(unused_variables)] next: impl Fn(usize) -> Plain) -> Option<($($type,)*)> {
+                Some(($($type::from_plain(next($index))?,)*))
+            }
+
+            #[inline(always)]
+            fn invoke_typed(&self, ($($name,)*): ($($type,)*)) -> impl HostResult {
+                self($($name),*)
+            }
         })*
     };
 }
@@ -161,24 +180,79 @@ typed_callbacks! {
 /// A panic must never cross generated code, nor leave the world half way through a call.
 #[inline(always)]
 pub(super) fn contained<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| Err(Fault::of_panic(&*payload)))
+}
+
+/// As `contained`, giving a plain result as it is, and leaving any other in `unusual`.
+#[inline(always)]
+fn contained_plain(unusual: &mut Unusual, work: impl FnOnce() -> Result<Value, Fault>) -> Raw {
+    let mut plain = Raw::NULL;
+    let panicked = catch_unwind(AssertUnwindSafe(|| match work() {
+        Ok(value) if let Some(raw) = value.to_plain() => {
+            std::mem::forget(value);
+            plain = raw;
+        }
+        other => *unusual = Some(other),
+    }));
+    if let Err(payload) = panicked {
+        *unusual = Some(Err(Fault::of_panic(&*payload)));
+    }
+    plain
+}
+
+impl Fault {
+    #[cold]
+    fn of_panic(payload: &(dyn std::any::Any + Send)) -> Fault {
         let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-        Err(Fault::Panic(text.unwrap_or("no message").to_owned()))
-    })
+        Fault::Panic(text.unwrap_or("no message").to_owned())
+    }
 }
 
 impl Callback {
-    pub(super) fn general<Arguments, F: TypedCallback<Arguments>>(function: F) -> Callback {
+    pub(super) fn on_call(function: impl Fn(&mut Call) -> Result<Value, Fault> + Send + Sync + 'static) -> Callback {
         Callback::General(Box::new(move |call| {
-            function.invoke(F::gather(|index| std::mem::take(&mut call.args[index])))
+            let mut unusual = None;
+            let plain = contained_plain(&mut unusual, || function(call));
+            if unusual.is_some() {
+                call.unusual = unusual;
+            } else {
+                std::mem::forget(unusual);
+            }
+            plain
         }))
     }
 
+    pub(super) fn general<Arguments, F: TypedCallback<Arguments>>(function: F) -> Callback {
+        Callback::on_call(move |call| {
+            match F::gather_plain(|index| Plain(call.args[index].to_plain().unwrap_or(Raw::UNSET))) {
+                Some(typed) => function.invoke_typed(typed).into_result().map_err(Fault::Error),
+                None => function.invoke(F::gather(|index| std::mem::take(&mut call.args[index]))),
+            }
+        })
+    }
+
     pub(super) fn leaf<Arguments, F: TypedCallback<Arguments>>(function: F) -> Callback {
-        Callback::Leaf(Box::new(move |core, id, arguments| {
+        #[inline(never)]
+        fn on_any<Arguments, F: TypedCallback<Arguments>>(
+            function: &F,
+            core: &mut Core,
+            id: HostId,
+            arguments: &[Raw],
+        ) -> Outcome {
             let values = F::gather(|index| core.export(arguments[index]));
             let result = core.lend(|| contained(|| function.invoke(values)));
             core.result_for_script(id, result)
+        }
+        Callback::Leaf(Box::new(move |core, id, arguments| {
+            let Some(typed) = F::gather_plain(|index| Plain(arguments[index])) else {
+                return on_any(&function, core, id, arguments);
+            };
+            let (mut unusual, call) = (None, || function.invoke_typed(typed).into_result().map_err(Fault::Error));
+            let plain = core.lend(|| contained_plain(&mut unusual, call));
+            match unusual {
+                None => Ok(plain),
+                Some(result) => core.result_for_script(id, result),
+            }
         }))
     }
 
@@ -194,7 +268,6 @@ impl Callback {
 }
 
 impl Core {
-    #[inline(always)]
     pub(super) fn result_for_script(&mut self, function: HostId, result: Result<Value, Fault>) -> Outcome {
         match result {
             Ok(value) => self.import_for_script(&value),

@@ -148,7 +148,7 @@ impl Engine {
         declaration: &str,
         function: impl Fn(&mut Call) -> R + Send + Sync + 'static,
     ) -> Result<()> {
-        let callback = Callback::General(Box::new(move |call| function(call).into_result().map_err(Fault::Error)));
+        let callback = Callback::on_call(move |call| function(call).into_result().map_err(Fault::Error));
         self.add_free_function(declaration, None, callback)
     }
 

@@ -80,10 +80,10 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
         declaration: &str,
         method: impl Fn(&T, &mut Call) -> R + Send + Sync + 'static,
     ) -> Result<&Self> {
-        let callback = Callback::General(Box::new(move |call| {
+        let callback = Callback::on_call(move |call| {
             let object = receiver(&call.args.remove(0))?;
             method(&object, call).into_result().map_err(Fault::Error)
-        }));
+        });
         self.add("fn", declaration, callback)
     }
 

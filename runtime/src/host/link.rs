@@ -75,6 +75,8 @@ pub struct HostLink {
     objects: FxHashMap<usize, (Object, Weak<AnyObject>)>,
     /// Those of the call that the driver is about to make.
     pub(super) arguments: Vec<Raw>,
+    /// Empty, and kept for its capacity.
+    pub(super) spare_values: Vec<Value>,
     /// For each host call that waits for a reply, the root of its ticket.
     pub(super) postponed: FxHashMap<u64, u32>,
     pub(super) last_call: u64,
@@ -96,7 +98,7 @@ impl HostLink {
 
 impl Core {
     /// There is an argument for each parameter.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call_host(&mut self, function: HostId, arguments: &[Raw]) -> Outcome {
         match self.host.callbacks.get(function.index()).map(Arc::as_ptr) {
             // SAFETY: the list keeps the callback alive, and a leaf can neither load a script nor end the run that it is in.

@@ -31,34 +31,45 @@ pub(super) struct Running<'world> {
     run: RunId,
     /// The fuel that is left besides the current slice's. Without a budget it never runs out.
     budget: u64,
-    /// Kept for its capacity.
-    arguments: Vec<Value>,
     /// The first thing that ended a script from outside, or that failed a load.
     pub failure: Option<Error>,
     pub is_loading: bool,
 }
 
+#[cold]
+fn refusal_to_run() -> Error {
+    Error::refused(match DEPTH.get() {
+        DEEPEST.. => format!("out of stack: host and script have called each other more than {DEEPEST} deep"),
+        _ => "a script cannot run while this thread holds a read or write guard on its world, or is in a leaf function"
+            .to_owned(),
+    })
+}
+
+/// Script threads never switch because fuel ran out, so a run between two slices keeps its turn.
+#[inline(always)]
+fn wait_for_turn(lock: &mut Lock) {
+    #[cold]
+    fn step_aside(lock: &mut Lock) {
+        Lock::unlocked_fair(lock, std::thread::yield_now);
+    }
+    while lock.is_between_slices.get() {
+        step_aside(lock);
+    }
+}
+
 impl World {
     /// Waits for the world, and makes `run`, or a new run, the active one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_running(&self, run: Option<RunId>, budget: u64) -> Result<Running<'_>> {
         let home = self.home();
-        if home.lock.is_owned_by_current_thread() {
-            return Err(Error::refused(
-                "a script cannot run while this thread holds a read or write guard on its world, or is in a leaf function",
-            ));
+        // A run lets go of the lock around every call of the host, so only a guard or a leaf can be holding it.
+        if home.lock.is_owned_by_current_thread() || DEPTH.get() >= DEEPEST {
+            return Err(refusal_to_run());
         }
-        if DEPTH.get() >= DEEPEST {
-            return Err(Error::refused(format!(
-                "out of stack: host and script have called each other more than {DEEPEST} deep"
-            )));
-        }
+        let mut lock = home.lock.lock();
         DEPTH.set(DEPTH.get() + 1);
-        let (lock, arguments) = (home.lock.lock(), Vec::new());
-        let mut running =
-            Running { world: self, lock, run: RunId::default(), budget, arguments, failure: None, is_loading: false };
-        running.wait_for_turn();
-        running.run = running.lock.with(|core| {
+        wait_for_turn(&mut lock);
+        let (run, fuel) = lock.with(|core| {
             if core.host.open_runs == 0 {
                 // An interrupt is meant for what was running when it was sent.
                 home.is_interrupted.store(false, Ordering::Relaxed);
@@ -66,10 +77,9 @@ impl World {
             core.host.open_runs += 1;
             let run = run.unwrap_or_else(|| core.threads.new_run());
             core.activate_run(run);
-            run
+            (run, core.start_slice(budget))
         });
-        running.start_slice();
-        Ok(running)
+        Ok(Running { world: self, lock, run, budget: budget - fuel, failure: None, is_loading: false })
     }
 
     pub(super) fn deliver_lines(&self) {
@@ -91,24 +101,6 @@ impl Running<'_> {
         self.run
     }
 
-    /// Script threads never switch because fuel ran out, so a run between two slices keeps its turn.
-    #[inline]
-    fn wait_for_turn(&mut self) {
-        while self.lock.is_between_slices.get() {
-            Lock::unlocked_fair(&mut self.lock, std::thread::yield_now);
-        }
-    }
-
-    #[inline]
-    fn start_slice(&mut self) {
-        let fuel = self.lock.with(|core| {
-            let fuel = self.budget.min(core.machine.slice(SLICE) as u64);
-            core.heap.fuel.set(fuel as i64);
-            fuel
-        });
-        self.budget -= fuel;
-    }
-
     /// Runs the host's code without the lock. Meanwhile anything may happen to the world, other runs included.
     #[inline(always)]
     fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
@@ -119,10 +111,12 @@ impl Running<'_> {
             }
             work()
         });
-        self.wait_for_turn();
+        wait_for_turn(&mut self.lock);
+        // A loop around a slow host function would take too long to spend its fuel.
+        let is_interrupted = world.home().is_interrupted.load(Ordering::Relaxed) && self.failure.is_none();
         self.with(|core| {
             core.activate_run(self.run);
-            core.heap.fuel.set(fuel);
+            core.heap.fuel.set(if is_interrupted { 0 } else { fuel });
         });
         result
     }
@@ -169,7 +163,7 @@ impl Running<'_> {
                     self.offer_lock();
                     let overdrawn = self.with(|core| core.heap.fuel.remaining().min(0).unsigned_abs());
                     self.budget = self.budget.saturating_sub(overdrawn);
-                    self.start_slice();
+                    self.budget -= self.with(|core| core.start_slice(self.budget));
                 }
             }
         }
@@ -201,33 +195,64 @@ impl Running<'_> {
         }
     }
 
-    #[inline]
-    fn call_host(&mut self, function: HostId) {
-        let mut args = std::mem::take(&mut self.arguments);
-        let (callback, number) = self.with(|core| {
-            args.extend((0..core.host.arguments.len()).map(|index| core.export(core.host.arguments[index])));
+    /// Goes on for as long as the script does nothing but call the host.
+    #[inline(never)]
+    fn call_host(&mut self, first: HostId) {
+        let number = self.with(|core| {
             core.host.last_call += 1;
-            core.host.open_calls.push(core.host.last_call);
-            (Arc::as_ptr(&core.host.callbacks[function.index()]), core.host.last_call)
+            *core.host.open_calls.push_mut(core.host.last_call)
         });
-        let mut call = Call { args, world: self.world, number, waits: false };
-        // SAFETY: the engine's registry never lets go of a callback, and this world keeps the registry alive.
-        let Callback::General(callback) = (unsafe { &*callback }) else { unreachable!("a leaf is called directly") };
-        let result = self.unlocked(|| contained(|| callback(&mut call)));
-        call.args.clear();
+        let args = self.with(|core| std::mem::take(&mut core.host.spare_values));
+        let (mut call, mut next) = (Call { args, world: self.world, number, waits: false, unusual: None }, Some(first));
+        while let Some(function) = next {
+            let callback = self.with(|core| {
+                (0..core.host.arguments.len())
+                    .for_each(|index| core.export_onto(core.host.arguments[index], &mut call.args));
+                Arc::as_ptr(&core.host.callbacks[function.index()])
+            });
+            // SAFETY: the engine's registry never lets go of a callback, and this world keeps the registry alive.
+            let Callback::General(callback) = (unsafe { &*callback }) else {
+                unreachable!("a leaf is called directly")
+            };
+            let plain = self.unlocked(|| callback(&mut call));
+            if call.args.iter().all(|argument| argument.to_plain().is_some()) {
+                call.args.drain(..).for_each(std::mem::forget);
+            } else {
+                call.args.clear();
+            }
+            next = self.with(|core| match (call.waits, &call.unusual) {
+                (false, None) => core.finish_host_call(plain),
+                _ => core.finish_unusual_call(function, &mut call),
+            });
+        }
         self.with(|core| {
             core.host.open_calls.retain(|open| *open != number);
-            if call.waits && result.is_ok() {
-                return core.postpone(number);
-            }
-            let outcome = core.result_for_script(function, result);
-            core.finish_host_call(outcome);
+            core.host.spare_values = call.args;
         });
-        self.arguments = call.args;
     }
 }
 
 impl Core {
+    /// Gives the fuel that it took from the budget.
+    #[inline(always)]
+    fn start_slice(&mut self, budget: u64) -> u64 {
+        let fuel = budget.min(self.machine.slice(SLICE) as u64);
+        self.heap.fuel.set(fuel as i64);
+        fuel
+    }
+
+    /// A call that waits is the last under its number.
+    fn finish_unusual_call(&mut self, function: HostId, call: &mut Call) -> Option<HostId> {
+        match call.unusual.take().unwrap_or(Ok(Value::Null)) {
+            Ok(_) if call.waits => self.postpone(call.number),
+            result => match self.result_for_script(function, result) {
+                Ok(value) => return self.finish_host_call(value),
+                Err(unwind) => self.fail_host_call(unwind),
+            },
+        }
+        None
+    }
+
     fn postpone(&mut self, call: u64) {
         if let Some(ticket) = self.postpone_host_call() {
             let root = self.host.roots.add(ticket.to_value());
@@ -247,12 +272,10 @@ impl Core {
     }
 }
 
-impl Drop for Running<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        DEPTH.set(DEPTH.get() - 1);
+impl Running<'_> {
+    #[cold]
+    fn tidy_up(&mut self) {
         self.with(|core| {
-            core.host.open_runs -= 1;
             if core.heap.wants_collection() {
                 core.collect_between_tasks();
             }
@@ -260,6 +283,20 @@ impl Drop for Running<'_> {
         if !self.world.home().lines.is_empty() {
             let world = self.world;
             Lock::unlocked(&mut self.lock, || world.deliver_lines());
+        }
+    }
+}
+
+impl Drop for Running<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+        let wants_collection = self.with(|core| {
+            core.host.open_runs -= 1;
+            core.heap.wants_collection()
+        });
+        if wants_collection || !self.world.home().lines.is_empty() {
+            self.tidy_up();
         }
     }
 }

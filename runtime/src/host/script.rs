@@ -1,7 +1,7 @@
 //! A loaded script: its variables and functions, by name.
 
 use super::thread::Thread;
-use super::values::{Arguments, FromValue, Function, Object, Root, Target, Value};
+use super::values::{Arguments, FromValue, Function, Object, Root, Target, Value, discard};
 use super::world::World;
 use super::{Core, Raw};
 use crate::error::{Error, Result};
@@ -44,6 +44,7 @@ impl Script {
     }
 
     /// The world that it is in.
+    #[inline]
     pub fn world(&self) -> &World {
         &self.0.world
     }
@@ -204,9 +205,20 @@ impl<A: Arguments, R: FromValue> TypedFunction<A, R> {
     /// Calls it as [`Script::invoke`] does. A result of another type is an error, unless `R` is `()`.
     #[inline]
     pub fn call(&self, args: A) -> Result<R> {
-        let result = self.script.world().invoke_for(Some(&self.script), &self.function, args.into_values().as_ref())?;
-        let got = result.type_name();
-        R::from_value(result)
-            .ok_or_else(|| Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted())))
+        let values = args.into_values();
+        let result = self.script.world().invoke_as(
+            Some(&self.script),
+            &self.function,
+            values.as_ref(),
+            R::from_plain,
+            |result| {
+                let got = result.type_name();
+                R::from_value(result).ok_or_else(|| {
+                    Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted()))
+                })
+            },
+        );
+        discard(values);
+        result
     }
 }

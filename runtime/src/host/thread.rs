@@ -1,8 +1,9 @@
 //! Calls from the host into a script: at once, or as a thread with a budget.
 
 use super::home::Mail;
+use super::running::Running;
 use super::script::Script;
-use super::values::{Function, Root, Value};
+use super::values::{Function, Plain, Root, Value};
 use super::world::World;
 use super::{Core, Raw};
 use crate::error::{Error, Result};
@@ -43,6 +44,7 @@ impl std::fmt::Debug for Thread {
 }
 
 impl Core {
+    #[inline(always)]
     fn owner_for(&self, script: Option<&Script>) -> Result<Option<heap::Object>> {
         match script.map(|script| script.raw_entity(self)) {
             Some(entity) if !self.is_alive(entity) => Err(Error::refused("the script's entity was destroyed")),
@@ -118,25 +120,78 @@ impl Drop for Thread {
 }
 
 impl World {
-    #[inline]
     pub(super) fn invoke_for(&self, script: Option<&Script>, function: &Function, args: &[Value]) -> Result<Value> {
+        self.invoke_as(script, function, args, |_| None, Ok)
+    }
+
+    /// The result comes from `plain` if that gives one, and from `other` if not.
+    #[inline(always)]
+    pub(super) fn invoke_as<R>(
+        &self,
+        script: Option<&Script>,
+        function: &Function,
+        args: &[Value],
+        plain: impl FnOnce(Plain) -> Option<R>,
+        other: impl FnOnce(Value) -> Result<R>,
+    ) -> Result<R> {
         let mut running = self.begin_running(None, u64::MAX)?;
-        let begun = running.with(|core| -> Result<Result<Value, Root>> {
-            let (owner, mut registers) = (core.owner_for(script)?, std::mem::take(&mut core.host.arguments));
-            let callee = function.prepare(core, args, &mut registers)?;
-            let called = core.call_at_once(callee, &registers, owner);
-            if called.is_ok() {
-                core.host.arguments = registers;
+        let begun = running.with(|core| core.begin_call(script, function, args))?;
+        if let Ok(result) = begun
+            && let Some(typed) = plain(Plain(result))
+        {
+            return Ok(typed);
+        }
+        let value = running.finish_call(begun)?;
+        drop(running);
+        other(value)
+    }
+}
+
+impl Core {
+    /// Gives the result, or the thread that the call has become.
+    #[inline(always)]
+    fn begin_call(
+        &mut self,
+        script: Option<&Script>,
+        function: &Function,
+        args: &[Value],
+    ) -> Result<Result<Raw, heap::Thread>> {
+        const USUAL: usize = 9;
+        let owner = self.owner_for(script)?;
+        if let Some((callee, context)) = function.taking_exactly(self, args.len()).filter(|_| args.len() < USUAL) {
+            let mut registers = [context; USUAL];
+            for (register, argument) in registers[1..].iter_mut().zip(args) {
+                *register = self.import(argument)?;
             }
-            Ok(called.map(|result| core.export(result)).map_err(|thread| Root::new(core, thread.into())))
-        })?;
-        begun.or_else(|root| {
-            running.drive();
-            running.failure.take().map_or(Ok(()), Err)?;
-            running.with(|core| {
-                let thread = root.get(core).as_thread().expect("the root holds a thread");
-                core.status_of(thread).map(|_| core.result_of(thread).unwrap_or_default())
-            })
+            return Ok(self.call_at_once(callee, &registers[..=args.len()], owner));
+        }
+        self.begin_adjusted_call(function, args, owner)
+    }
+
+    fn begin_adjusted_call(
+        &mut self,
+        function: &Function,
+        args: &[Value],
+        owner: Option<heap::Object>,
+    ) -> Result<Result<Raw, heap::Thread>> {
+        let mut registers = Vec::new();
+        let callee = function.prepare(self, args, &mut registers)?;
+        Ok(self.call_at_once(callee, &registers, owner))
+    }
+}
+
+impl Running<'_> {
+    /// Nothing has been collected since the call began.
+    fn finish_call(&mut self, begun: Result<Raw, heap::Thread>) -> Result<Value> {
+        let root = match begun {
+            Ok(result) => return Ok(self.with(|core| core.export(result))),
+            Err(thread) => self.with(|core| Root::new(core, thread.into())),
+        };
+        self.drive();
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.with(|core| {
+            let thread = root.get(core).as_thread().expect("the root holds a thread");
+            core.status_of(thread).map(|_| core.result_of(thread).unwrap_or_default())
         })
     }
 }

@@ -184,6 +184,7 @@ impl Machine {
     }
 
     /// How much fuel script code gets at a time, if the one who drives it would give `usual`.
+    #[inline]
     pub fn slice(&self, usual: i64) -> i64 {
         if matches!(self.mode, TestMode::Suspend | TestMode::Collect) { 1 } else { usual }
     }
@@ -225,7 +226,6 @@ impl World {
     #[inline(always)]
     pub(crate) fn run_frame(&mut self, frame: Frame, register: impl Fn(usize) -> Value, result: Value) -> Ran {
         let function = self.image.function(frame.function);
-        let op = &function.ops[frame.pc.index()];
         let registers = &mut self.machine.stack.items_mut()[..function.registers as usize];
         let (saved, rest) = registers.split_at_mut(frame.depth as usize);
         saved.iter_mut().enumerate().for_each(|(index, slot)| _ = slot.write(register(index)));
@@ -233,11 +233,23 @@ impl World {
             rest.fill(MaybeUninit::new(Value::NULL));
         }
         self.machine.first_frame_length = registers.len();
-        let (mut pc, mut gate) = (frame.pc, None);
-        if let Some(dst) = op.result.filter(|_| frame.in_call) {
-            registers[dst.index()].write(result);
-            (pc, gate) = (Pc(pc.0 + 1), op.gate);
+        match frame.in_call {
+            true => self.continue_first_frame(frame.function, frame.pc, result),
+            false => self.run_first_frame(frame.function, frame.pc, None),
         }
+    }
+
+    /// As `run_frame`, for the frame that was last run, and was then `Suspended` at `pc`.
+    #[inline(always)]
+    pub(crate) fn continue_first_frame(&mut self, function: FunctionId, pc: Pc, result: Value) -> Ran {
+        let op = &self.image.function(function).ops[pc.index()];
+        let Some(dst) = op.result else { return self.run_first_frame(function, pc, None) };
+        self.machine.stack.items_mut()[dst.index()].write(result);
+        self.run_first_frame(function, Pc(pc.0 + 1), op.gate)
+    }
+
+    #[inline(always)]
+    fn run_first_frame(&mut self, function: FunctionId, pc: Pc, gate: Option<GateId>) -> Ran {
         self.machine.native_stack_limit = (&raw const gate as usize).saturating_sub(NATIVE_STACK_BYTES);
         let base = self.machine.stack.first.as_ptr().cast::<Value>();
         // SAFETY: the frame is set, at the bottom of the stack, and `pc` is where one like it was saved.
@@ -245,8 +257,8 @@ impl World {
             let status = match gate.and_then(|gate| self.count_and_try_gate(base, gate)) {
                 Some(status @ (RETURNED | UNWINDING)) => status,
                 Some(status @ SUSPENDED..) => return Ran::Suspended(Pc(status as u32)),
-                Some(status) => self.run_generic(frame.function, base, gates::continuation(status)),
-                None => self.run_generic(frame.function, base, pc),
+                Some(status) => self.run_generic(function, base, gates::continuation(status)),
+                None => self.run_generic(function, base, pc),
             };
             if status == RETURNED { Ran::Returned(base.read()) } else { Ran::Unwound }
         }

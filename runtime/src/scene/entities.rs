@@ -34,6 +34,7 @@ impl World {
         entity.get(&self.heap, entity_slot::ID).as_int().unwrap_or(0)
     }
 
+    #[inline]
     pub(crate) fn is_alive(&self, entity: Object) -> bool {
         entity.get(&self.heap, entity_slot::ALIVE).is_truthy()
     }

@@ -112,6 +112,10 @@ impl World {
                     continue;
                 }
                 Ran::Unwound => self.store_unwound(thread),
+                Ran::Suspended(pc) if let Some(Request::Host(_)) = self.threads.request => {
+                    let room = thread.reserve_slots(&mut self.heap, self.machine.first_frame().len() + 1);
+                    room.map(|()| self.threads.unstored = Some((thread, frame.function, pc)))
+                }
                 Ran::Suspended(pc) => self.store_suspended(thread, frame.function, pc),
             };
             return self.take_up_request(thread, stored);
@@ -133,7 +137,7 @@ impl World {
 
     /// Calls a function for the host. It gets a thread only if it unwinds, and then the error is that thread.
     /// `registers` are its context and one value for each parameter.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call_at_once(
         &mut self,
         function: FunctionId,
@@ -145,11 +149,15 @@ impl World {
         if let Ran::Returned(result) = self.run_frame(frame, |register| registers[register], Value::NULL) {
             return Ok(result);
         }
+        Err(self.make_thread_of_unwound(owner))
+    }
+
+    fn make_thread_of_unwound(&mut self, owner: Option<Object>) -> Thread {
         let thread = self.heap.new_thread(ThreadState::Running, owner);
         thread.set(ThreadFlag::Claimed, true);
         let stored = self.store_unwound(thread);
         self.take_up_request(thread, stored);
-        Err(thread)
+        thread
     }
 
     /// Calls the entities' `update` hooks from one compiled loop. A hook gets a thread only if it unwinds.
@@ -178,7 +186,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn take_up_request(&mut self, thread: Thread, stored: Result<(), OutOfMemory>) {
+    pub(super) fn take_up_request(&mut self, thread: Thread, stored: Result<(), OutOfMemory>) {
         // The commonest requests are kept apart from the rest, whose code is large.
         let outcome = match self.threads.request.take() {
             _ if stored.is_err() => Err(Unwind::OutOfMemory),

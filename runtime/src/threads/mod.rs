@@ -19,7 +19,7 @@ pub use runs::{RunId, Stop};
 
 use crate::declarations::HostId;
 use crate::heap::{Array, Marker, Object, Text, Thread, Ticket, Value};
-use crate::image::{FunctionId, Place, UnitId};
+use crate::image::{FunctionId, Pc, Place, UnitId};
 use crate::world::{Outcome, Unwind, World};
 use frames::Unwound;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -152,6 +152,8 @@ pub struct Threads {
     /// The tasks of the runs that are paused, or in a call of the host.
     parked: FxHashMap<RunId, Vec<Task>>,
     stop: Option<Stop>,
+    /// The thread that is calling the host, while its top frame is still `Machine::first_frame`.
+    unstored: Option<(Thread, FunctionId, Pc)>,
     /// How many of the tasks a collection has seen already.
     traced_tasks: usize,
     /// How many of the tasks hold back a thread.

@@ -4,11 +4,13 @@
 //! which is how a host function calls back into the world.
 
 use super::unwind::Trace;
-use super::{Task, Threads};
+use super::{Request, Task, Threads};
 use crate::declarations::HostId;
 use crate::error::{Error, ErrorKind};
 use crate::heap::{Thread, ThreadFlag, ThreadState, Ticket, Value};
-use crate::world::{Outcome, World};
+use crate::image::FunctionId;
+use crate::native::Ran;
+use crate::world::{Outcome, Unwind, World};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RunId(u64);
@@ -43,7 +45,7 @@ impl Threads {
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn activate_run(&mut self, run: RunId) {
         let before = std::mem::replace(&mut self.threads.active_run, run);
         if before != run && !(self.threads.tasks.is_empty() && self.threads.parked.is_empty()) {
@@ -52,6 +54,7 @@ impl World {
     }
 
     fn swap_tasks(&mut self, before: RunId, run: RunId) {
+        self.store_caller_of_host();
         let threads = &mut self.threads;
         if !threads.tasks.is_empty() {
             threads.tasks.iter().flat_map(|task| task.values()).for_each(|value| self.heap.note_root(value));
@@ -76,15 +79,51 @@ impl World {
         self.threads.stop = Some(Stop::HostCall(function));
     }
 
-    #[inline]
+    /// The frame that called the host stays on the stack of values, unless the world is needed for something else meanwhile.
+    pub(crate) fn store_caller_of_host(&mut self) {
+        if let Some((thread, function, pc)) = self.threads.unstored.take() {
+            self.store_suspended(thread, function, pc).expect("room was reserved when the call began");
+        }
+    }
+
     fn take_caller_of_host(&mut self) -> Thread {
+        self.store_caller_of_host();
         self.threads.pop().and_then(Task::running_thread).expect("the caller's task stays on top of its run")
     }
 
-    #[inline]
-    pub(crate) fn finish_host_call(&mut self, outcome: Outcome) {
+    /// If the same frame goes straight on to call the host again, gives that function.
+    #[inline(always)]
+    pub(crate) fn finish_host_call(&mut self, result: Value) -> Option<HostId> {
+        let Some((thread, function, pc)) = self.threads.unstored else {
+            let thread = self.take_caller_of_host();
+            self.threads.push(Task::Resume(thread, result));
+            return None;
+        };
+        let ran = self.continue_first_frame(function, pc, result);
+        if let (&Ran::Suspended(next), &Some(Request::Host(called))) = (&ran, &self.threads.request) {
+            self.threads.request = None;
+            self.threads.unstored = Some((thread, function, next));
+            return Some(called);
+        }
+        self.settle_caller_of_host(thread, function, ran);
+        None
+    }
+
+    #[inline(never)]
+    fn settle_caller_of_host(&mut self, thread: Thread, function: FunctionId, ran: Ran) {
+        self.threads.unstored = None;
+        self.take_caller_of_host();
+        let stored = match ran {
+            Ran::Returned(result) => return self.threads.push(Task::Resume(thread, result)),
+            Ran::Unwound => self.store_unwound(thread),
+            Ran::Suspended(pc) => self.store_suspended(thread, function, pc),
+        };
+        self.take_up_request(thread, stored);
+    }
+
+    pub(crate) fn fail_host_call(&mut self, unwind: Unwind) {
         let thread = self.take_caller_of_host();
-        self.answer_thread(thread, outcome);
+        self.answer_thread(thread, Err(unwind));
     }
 
     #[inline]

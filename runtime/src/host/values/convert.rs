@@ -1,6 +1,7 @@
 //! Rust types to and from values. Going to a value is `Into<Value>`.
 
 use super::{Array, Function, HostObject, Map, Object, ScriptThread, Value};
+use crate::heap::View;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
@@ -15,6 +16,29 @@ pub trait FromValue: Sized {
 
     /// The type in a message's words, such as "a number".
     fn wanted() -> String;
+
+    /// A short cut for what needs no handle, which gives none whenever `from_value` must decide.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn from_plain(_: Plain) -> Option<Self> {
+        None
+    }
+}
+
+/// A value in the heap's form. It passes in two registers, where moving a `Value` would cost more than the rest of a call.
+#[derive(Clone, Copy)]
+pub struct Plain(pub(in crate::host) crate::host::Raw);
+
+impl Plain {
+    #[inline(always)]
+    fn convert<T: FromValue>(self) -> Option<T> {
+        T::from_value(match self.0.view() {
+            View::Bool(truth) => Value::Bool(truth),
+            View::Vec2(parts) => Value::Vec2(parts),
+            View::Vec3(parts) => Value::Vec3(parts),
+            _ => return None,
+        })
+    }
 }
 
 macro_rules! conversions {
@@ -30,6 +54,11 @@ macro_rules! conversions {
             #[inline]
             fn from_value(value: Value) -> Option<$type> {
                 if let Value::$variant(inner) = value { Some(inner) } else { None }
+            }
+
+            #[inline(always)]
+            fn from_plain(plain: Plain) -> Option<$type> {
+                plain.convert()
             }
 
             fn wanted() -> String {
@@ -65,7 +94,12 @@ macro_rules! ints {
         impl FromValue for $type {
             #[inline]
             fn from_value(value: Value) -> Option<$type> {
-                (i128::from(value.to_plain()?.as_whole()?)).try_into().ok()
+                Self::from_plain(Plain(value.to_plain()?))
+            }
+
+            #[inline(always)]
+            fn from_plain(plain: Plain) -> Option<$type> {
+                i128::from(plain.0.as_whole()?).try_into().ok()
             }
 
             fn wanted() -> String {
@@ -103,7 +137,7 @@ from! {
 }
 
 macro_rules! from_value {
-    ($($type:ty, $wanted:literal => |$name:ident| $converted:expr,)*) => {
+    ($($type:ty, $wanted:literal => |$name:ident| $converted:expr, |$plain:ident| $short_cut:expr,)*) => {
         $(impl FromValue for $type {
             #[inline]
             fn from_value($name: Value) -> Option<$type> {
@@ -113,16 +147,21 @@ macro_rules! from_value {
             fn wanted() -> String {
                 $wanted.to_owned()
             }
+
+            #[inline(always)]
+            fn from_plain(Plain($plain): Plain) -> Option<$type> {
+                $short_cut
+            }
         })*
     };
 }
 
 from_value! {
-    Value, "a value" => |value| Some(value),
-    (), "anything" => |_ignored| Some(()),
-    f64, "a number" => |value| value.to_plain()?.as_number(),
-    f32, "a number" => |value| value.to_plain()?.as_part(),
-    String, "a string" => |value| value.as_str().map(str::to_owned),
+    Value, "a value" => |value| Some(value), |_raw| None,
+    (), "anything" => |_ignored| Some(()), |_raw| Some(()),
+    f64, "a number" => |value| value.to_plain()?.as_number(), |raw| raw.as_number(),
+    f32, "a number" => |value| value.to_plain()?.as_part(), |raw| raw.as_part(),
+    String, "a string" => |value| value.as_str().map(str::to_owned), |raw| raw.as_text().map(|text| text.as_str().to_owned()),
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {

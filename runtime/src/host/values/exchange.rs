@@ -28,7 +28,7 @@ impl From<Unwind> for Error {
 impl Value {
     /// The heap's form of a value that needs no heap.
     #[inline(always)]
-    pub(super) fn to_plain(&self) -> Option<Raw> {
+    pub(in crate::host) fn to_plain(&self) -> Option<Raw> {
         Some(match *self {
             Value::Null => Raw::NULL,
             Value::Bool(truth) => truth.into(),
@@ -38,6 +38,14 @@ impl Value {
             Value::Vec3(parts) => parts.into(),
             _ => return None,
         })
+    }
+}
+
+/// Drops values, without a call for each when none holds anything.
+#[inline(always)]
+pub fn discard<T: AsRef<[Value]>>(values: T) {
+    if values.as_ref().iter().all(|value| value.to_plain().is_some()) {
+        std::mem::forget(values);
     }
 }
 
@@ -210,6 +218,17 @@ impl Core {
             View::Float(float) => Value::Float(float),
             View::Null => Value::Null,
             _ => self.export_any(value),
+        }
+    }
+
+    /// As `export`, into the place where the value will stay.
+    #[inline(always)]
+    pub(in crate::host) fn export_onto(&mut self, value: Raw, values: &mut Vec<Value>) {
+        values.reserve(1);
+        match value.view() {
+            View::Int(int) if values.len() < values.capacity() => values.push(Value::Integer(int)),
+            View::Float(float) if values.len() < values.capacity() => values.push(Value::Float(float)),
+            _ => values.push(self.export_any(value)),
         }
     }
 

@@ -12,6 +12,8 @@ mod object;
 #[cfg(feature = "serde")]
 mod serde;
 
+pub use convert::Plain;
+pub use exchange::discard;
 pub use handle::Root;
 pub use object::Target;
 pub use public::*;

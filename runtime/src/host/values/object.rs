@@ -77,6 +77,15 @@ impl Function {
         callee.ok_or_else(|| Error::refused("a function of one world cannot be called in another"))
     }
 
+    /// The function and its context, if a call with this many arguments needs no adjusting.
+    #[inline(always)]
+    pub(in crate::host) fn taking_exactly(&self, core: &Core, count: usize) -> Option<(FunctionId, Raw)> {
+        let callee =
+            (self.target == Target::Value && self.root.is_in(core)).then(|| self.root.get(core).as_callable())??;
+        let signature = &core.image.function(callee.0).signature;
+        (count == signature.parameters as usize && !signature.variadic).then_some(callee)
+    }
+
     pub(in crate::host) fn check_count(&self, core: &Core, count: usize) -> Result<()> {
         let signature = &core.image.function(self.callee(core)?.0).signature;
         let Some(count) = count.checked_sub((self.target != Target::Value).into()) else {
