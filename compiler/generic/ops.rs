@@ -152,7 +152,9 @@ impl Emitter<'_> {
             Op::GetIndex { .. } => (Helper::GetIndex, &[]),
             Op::SetIndex { .. } => (Helper::SetIndex, &[]),
             Op::Builtin { builtin, .. } => (Helper::Builtin, &[builtin.index(), operands.len()]),
-            Op::Host { function, spreads, .. } => (Helper::Host, &[function.index(), operands.len(), spreads.into()]),
+            Op::Host { function, spreads, .. } => {
+                (if spreads { Helper::HostSpread } else { Helper::Host }, &[function.index(), operands.len()])
+            }
             _ => unreachable!("{op:?} is done in place"),
         };
         self.helper(helper, numbers, &addresses);

@@ -23,7 +23,8 @@ impl Pass<'_> {
     pub(super) fn call_host(&mut self, function: HostId, arguments: &[Val], spreads: bool) -> Flow {
         self.spill(arguments);
         let addresses = [self.result_address(), self.arguments_address()];
-        let status = self.run_helper(Helper::Host, &[function.index(), arguments.len(), spreads.into()], &addresses);
+        let helper = if spreads { Helper::HostSpread } else { Helper::Host };
+        let status = self.run_helper(helper, &[function.index(), arguments.len()], &addresses);
         if !self.program.tables.host.functions[function.index()].is_leaf {
             return self.leave_in_call(status);
         }

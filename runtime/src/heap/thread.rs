@@ -242,10 +242,10 @@ impl Thread {
         let Record { length, capacity, slots, .. } = self.get();
         assert!(length as usize + values.len() <= capacity as usize);
         self.update(|record| record.length += values.len() as u32);
-        for (index, value) in (length as usize..).zip(values) {
+        for (index, value) in (length as usize..).zip(values.iter().map(Value::word_by_word)) {
             // SAFETY: checked above.
-            unsafe { slots.add(index).write(*value) };
-            heap.note_store(self.cell(), *value);
+            unsafe { slots.add(index).write(value) };
+            heap.note_store(self.cell(), value);
         }
     }
 

@@ -93,6 +93,13 @@ impl Value {
         self.tag() > Tag::Bool || self.payload != 0
     }
 
+    /// A copy, read a word at a time. Generated code has just written it that way, and one wide read would wait for both writes.
+    #[inline(always)]
+    pub fn word_by_word(&self) -> Value {
+        // SAFETY: both are references.
+        unsafe { Value { head: std::ptr::read_volatile(&self.head), payload: std::ptr::read_volatile(&self.payload) } }
+    }
+
     /// Whether both have the same bits. For shared values that is identity.
     #[inline(always)]
     pub fn is_identical(self, other: Value) -> bool {

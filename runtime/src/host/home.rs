@@ -1,11 +1,14 @@
 //! A world's lock, and the mail that reaches the world without it.
 
+use super::lock::WorldMutex;
 use super::log::LogLine;
 use super::values::Value;
 use super::{Core, Raw};
 use crate::threads::RunId;
-use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
+use parking_lot::Mutex;
+use parking_lot::lock_api::{GetThreadId, ReentrantMutex, ReentrantMutexGuard};
 use std::cell::Cell;
+use std::num::NonZeroUsize;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -62,10 +65,24 @@ pub struct Seat {
     pub is_between_slices: Cell<bool>,
 }
 
-pub type Lock<'home> = ReentrantMutexGuard<'home, Seat>;
+/// As `parking_lot`'s, which cannot be inlined.
+pub struct ThreadId;
+
+// SAFETY: no two live threads have a thread-local at the same address.
+unsafe impl GetThreadId for ThreadId {
+    const INIT: ThreadId = ThreadId;
+
+    #[inline(always)]
+    fn nonzero_thread_id(&self) -> NonZeroUsize {
+        thread_local!(static MARK: u8 = const { 0 });
+        MARK.with(|mark| NonNull::from(mark).addr())
+    }
+}
+
+pub type Lock<'home> = ReentrantMutexGuard<'home, WorldMutex, ThreadId, Seat>;
 
 pub struct Home {
-    pub lock: ReentrantMutex<Seat>,
+    pub lock: ReentrantMutex<WorldMutex, ThreadId, Seat>,
     pub mail: Tray<Mail>,
     pub lines: Arc<Tray<LogLine>>,
     /// The roots whose handles are gone.

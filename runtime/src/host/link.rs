@@ -103,13 +103,29 @@ impl Core {
         match self.host.callbacks.get(function.index()).map(Arc::as_ptr) {
             // SAFETY: the list keeps the callback alive, and a leaf can neither load a script nor end the run that it is in.
             Some(callback) if let Callback::Leaf(leaf) = unsafe { &*callback } => leaf(self, function, arguments),
-            Some(_) => {
-                self.host.arguments.clear();
-                arguments.iter().for_each(|argument| self.host.arguments.push(*argument));
-                self.request(Request::Host(function))
-            }
-            None => fail!("{} is declared by a host, and there is none here", self.host_name(function)),
+            Some(_) => self.ask_driver_to_call(function, arguments),
+            None => self.no_host(function),
         }
+    }
+
+    #[inline(never)]
+    fn ask_driver_to_call(&mut self, function: HostId, arguments: &[Raw]) -> Outcome {
+        self.host.arguments.clear();
+        self.host.arguments.extend(arguments.iter().map(Raw::word_by_word));
+        self.request(Request::Host(function))
+    }
+
+    #[cold]
+    fn no_host(&self, function: HostId) -> Outcome {
+        fail!(
+            "{} is declared by a host, and there is none here",
+            self.image.tables.host.functions[function.index()].full_name()
+        )
+    }
+
+    /// `all` is an array of the arguments.
+    pub(crate) fn call_host_spread(&mut self, function: HostId, all: Raw) -> Outcome {
+        self.call_host(function, &all.as_array().into_iter().flat_map(|all| all.iter()).collect::<Vec<_>>())
     }
 
     /// The receiver is the first argument.
@@ -128,10 +144,6 @@ impl Core {
             all.push(self.import_for_script(&Value::from_literal(default))?);
         }
         self.call_host(method, &all)
-    }
-
-    pub(super) fn host_name(&self, function: HostId) -> String {
-        self.image.tables.host.functions[function.index()].full_name()
     }
 
     /// The one object that stands for a host's. Gives none if its type is not declared to this world.

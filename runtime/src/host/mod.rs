@@ -11,6 +11,7 @@ mod host_type;
 mod link;
 #[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod loader;
+mod lock;
 mod log;
 mod running;
 mod script;

@@ -74,7 +74,10 @@ impl World {
         let op = self.image.function(function).ops[pc.index()];
         let registers = self.threads.unwound.push(function, pc, op.result.is_some(), op.depth as usize);
         // SAFETY: the registers below the depth are set.
-        registers.iter_mut().enumerate().for_each(|(index, value)| *value = unsafe { frame.add(index).read() });
+        registers
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, value)| *value = unsafe { (*frame.add(index)).word_by_word() });
     }
 }
 
@@ -99,7 +102,7 @@ helpers! {
         world.give(dst, |world| world.coerce(*value, TypeId::new(rule), TextId::new(name)))
     }
     NewArray(world, count: usize, dst: Out, items: In) {
-        world.give(dst, |world| Ok(world.heap.array_of(slice::from_raw_parts(items, count).iter().copied())?.into()))
+        world.give(dst, |world| Ok(world.heap.array_of(slice::from_raw_parts(items, count).iter().map(Value::word_by_word))?.into()))
     }
     NewObject(world, layout: usize, count: usize, dst: Out, values: In) {
         let values = slice::from_raw_parts(values, count);
@@ -147,13 +150,12 @@ helpers! {
     Builtin(world, builtin: usize, count: usize, dst: Out, arguments: In) {
         world.give(dst, |world| BuiltinId::new(builtin).run(world, slice::from_raw_parts(arguments, count)))
     }
-    /// With `is_spread`, the one argument is an array of the arguments.
-    Host(world, function: usize, count: usize, is_spread: usize, dst: Out, arguments: In) {
-        let (function, arguments) = (HostId::new(function), slice::from_raw_parts(arguments, count));
-        world.give(dst, |world| match arguments.first().and_then(|all| all.as_array()).filter(|_| is_spread != 0) {
-            Some(all) => world.call_host(function, &all.iter().collect::<Vec<_>>()),
-            None => world.call_host(function, arguments),
-        })
+    Host(world, function: usize, count: usize, dst: Out, arguments: In) {
+        world.give(dst, |world| world.call_host(HostId::new(function), slice::from_raw_parts(arguments, count)))
+    }
+    /// As `Host`, where the one argument is an array of the arguments.
+    HostSpread(world, function: usize, _count: usize, dst: Out, arguments: In) {
+        world.give(dst, |world| world.call_host_spread(HostId::new(function), *arguments))
     }
     Throw(world, value: In) {
         world.perform(|world| world.request(Request::Throw(*value)))

@@ -221,14 +221,21 @@ impl Threads {
 
 impl World {
     /// Makes the running thread unwind, and the driver take up the request.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn request<T>(&mut self, request: Request) -> Outcome<T> {
         self.threads.request = Some(request);
         Err(Unwind::Requested)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_unwinding(&mut self, unwind: Unwind) {
+        if !matches!(unwind, Unwind::Requested) {
+            self.request_failure(unwind);
+        }
+    }
+
+    #[cold]
+    fn request_failure(&mut self, unwind: Unwind) {
         match unwind {
             Unwind::Requested => {}
             Unwind::OutOfMemory => self.threads.request = Some(Request::Retry),

@@ -87,7 +87,7 @@ macro_rules! ints {
             /// One too large for an int becomes the nearest float.
             #[inline]
             fn from(int: $type) -> Value {
-                i64::try_from(int as i128).map_or(Value::Float(int as f64), Value::Integer)
+                i64::try_from(int as i128).map_or_else(|_| Value::Float(int as f64), Value::Integer)
             }
         }
 
@@ -167,7 +167,7 @@ from_value! {
 impl<T: Into<Value>> From<Option<T>> for Value {
     #[inline]
     fn from(option: Option<T>) -> Value {
-        option.map_or(Value::Null, Into::into)
+        option.map(Into::into).unwrap_or_default()
     }
 }
 
