@@ -49,9 +49,9 @@ impl Target {
             }
             builder.finish(settings::Flags::new(flags)).map_err(internal)
         };
-        let most = std::env::var("COG_OPT").unwrap_or("speed".into());
+
         Ok(Target {
-            isas: [finish("none", "single_pass")?, finish("none", "backtracking")?, finish(&most, "backtracking")?],
+            isas: [finish("none", "single_pass")?, finish("none", "backtracking")?, finish("speed", "backtracking")?],
         })
     }
 

@@ -70,7 +70,7 @@ impl Emitter<'_> {
     fn jump_if(&mut self, answer: V, when: bool, to: Pc) {
         let goes_on = if when { self.builder.not(answer) } else { answer };
         let next = self.builder.new_block(self.builder.current, false);
-        self.builder.end(End::Branch(goes_on, next, self.label(to)));
+        self.builder.end_with_branch(goes_on, next, self.label(to));
         self.builder.current = next;
     }
 

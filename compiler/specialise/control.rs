@@ -149,16 +149,15 @@ impl Pass<'_> {
 
     fn branch(&mut self, test: Test, when: bool, to: Pc) -> Flow {
         let answer = self.condition(test)?;
-        let [yes, no] = self.split(answer);
-        let yes = self.along(yes, |this| {
-            this.learn(test, true);
-            Ok(())
+        let stays = if when { self.builder.not(answer) } else { answer };
+        let [staying, jumping] = self.split(stays);
+        let [staying, jumping] = [(staying, !when), (jumping, when)].map(|(path, answer)| {
+            self.along(path, |this| {
+                this.learn(test, answer);
+                Ok(())
+            })
         });
-        let no = self.along(no, |this| {
-            this.learn(test, false);
-            Ok(())
-        });
-        if when { self.fork(yes, to, no) } else { self.fork(no, to, yes) }
+        self.fork(jumping, to, staying)
     }
 
     /// Pays for a call or a turn, and for the calls inlined since. Pauses unless `also` holds too.

@@ -321,11 +321,20 @@ impl Builder {
         self.end(End::Jump(Edge { to, arguments }));
     }
 
+    /// `yes` is the block to fall into. Cranelift lays a branch's second block out first, so a comparison is turned around.
+    pub fn end_with_branch(&mut self, condition: V, yes: Block, no: Block) {
+        let end = match self.body.node(condition).op {
+            Op::Compare(_) | Op::CompareFloats(_) => End::Branch(self.not(condition), no, yes),
+            _ => End::Branch(condition, yes, no),
+        };
+        self.end(end);
+    }
+
     /// Goes on in a new block where the condition holds, and gives the one where it does not.
     pub fn branch(&mut self, condition: V) -> Block {
         let is_cold = self.body.block(self.current).is_cold;
         let [yes, no] = [(); 2].map(|()| self.new_block(self.current, is_cold));
-        self.end(End::Branch(condition, yes, no));
+        self.end_with_branch(condition, yes, no);
         for (block, truth) in [(no, false), (yes, true)] {
             self.current = block;
             self.assume(condition, truth);
