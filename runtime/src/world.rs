@@ -3,7 +3,7 @@
 use crate::abi::TestMode;
 use crate::builtins::Random;
 use crate::error::Error;
-use crate::heap::{Array, Heap, Marker, Object, OutOfMemory, Reach, Text, Value};
+use crate::heap::{Array, Heap, Marker, Object, OutOfMemory, Reach, Roots, Text, Value};
 use crate::host::{HostLink, LogLevel};
 use crate::image::{Constant, Image, LayoutId, TextId, UnitId};
 use crate::native::{Compiler, Machine};
@@ -76,6 +76,14 @@ pub struct Globals {
     pub game: Object,
 }
 
+impl Globals {
+    fn trace(&self, marker: &mut Marker) {
+        marker.visit(self.arguments);
+        marker.visit(self.level);
+        marker.visit(self.game);
+    }
+}
+
 /// Generated code reads the fields up to `machine`, so a world is boxed and stays where it is.
 #[repr(C)]
 pub struct World {
@@ -129,7 +137,10 @@ impl World {
             globals,
             console,
         });
-        world.collect(true);
+        // From here on they are old, and only major collections need to find them.
+        world.machine.trace(world.heap.marker());
+        world.globals.trace(world.heap.marker());
+        world.scene.trace(world.heap.marker());
         Ok(world)
     }
 
@@ -171,26 +182,27 @@ impl World {
         self.texts[id.index()]
     }
 
-    /// Only the driver calls this, between tasks. A thorough collection reads every root and frees all that it can.
-    pub(crate) fn collect(&mut self, thorough: bool) {
+    /// No script code is running, and the only handles that will be used again are the world's roots.
+    pub(crate) fn collect_with<T>(&mut self, work: impl FnOnce(&mut Heap, Roots) -> T) -> T {
         self.store_caller_of_host();
         let World { heap, machine, texts, globals, threads, scene, host, .. } = self;
         host.roots.free_released();
-        let mut roots = |marker: &mut Marker, reach: Reach| {
-            if reach == Reach::All || thorough {
-                texts.iter().for_each(|text| marker.visit(*text));
+        work(heap, &mut |marker: &mut Marker, reach: Reach| {
+            if reach == Reach::All {
+                texts.iter().for_each(|text| marker.visit_later(*text));
                 machine.trace(marker);
-                marker.visit(globals.arguments);
-                marker.visit(globals.level);
-                marker.visit(globals.game);
+                globals.trace(marker);
                 scene.trace(marker);
                 threads.trace_waiting(marker);
                 host.trace_all(marker);
             }
             host.roots.trace_new(marker);
             threads.trace_tasks(marker);
-        };
-        if thorough { heap.collect_all(&mut roots) } else { heap.collect(&mut roots) }
+        })
+    }
+
+    pub(crate) fn collect_all(&mut self) {
+        self.collect_with(Heap::collect_all);
     }
 
     /// Makes a string of what `write` writes.

@@ -1,280 +1,160 @@
-//! The collector: generational by sticky marks, with major collections marked a step at a time.
+//! When to collect, and how much at a time.
 //!
-//! An object is young until a collection reaches it, and then has the current colour. A major
-//! collection starts by changing which colour is current, which makes every old object unreached.
-//!
-//! Invariant: if an old object that has been scanned points to one without the current colour,
-//! it is in the remembered set. The write barrier keeps that true, so it serves both the minor
-//! collections and the major one that runs between them. A major collection is complete when a
-//! minor one, which reads the roots, leaves it nothing to scan.
+//! Every collection is a minor one, followed by one short step of the major collection if one is
+//! under way: marking, then sweeping, then giving memory back to the system.
 
-use super::cell::{self, COLOUR_MASK, HAS_WAITERS, WATCHED};
 use super::pages::{CLASS_COUNT, Run};
-use super::{Array, Cell, Heap, NURSERY_BYTES, Object, Shape, Table, Text, Thread, Value, large, pages, size_class};
-use rustc_hash::FxHashMap;
-use std::ops::Range;
-use std::ptr::NonNull;
+use super::{Heap, Marker, NURSERY_BYTES, Reach};
+use std::time::{Duration, Instant};
 
-pub const LEAST_MAJOR_THRESHOLD: usize = 8 << 20;
-/// A store into a container longer than this keeps the value, rather than scan the container again.
-const LONGEST_RESCAN: usize = 1024;
-/// Objects and items that one step of a major collection scans, besides its share for what was promoted.
-const STEP_WORK: usize = 16 << 10;
+const LEAST_MAJOR_THRESHOLD: usize = 8 << 20;
+/// The objects and items that one step marks, besides its share for what was just promoted.
+const MARKED_PER_STEP: usize = 4 << 10;
+const PAGES_SWEPT_PER_STEP: usize = 256;
+const PAGES_RELEASED_PER_STEP: usize = 16;
+/// An old generation that has stopped growing is looked at again once this many times its size has
+/// been allocated, in case it has died. The interval doubles each time that it has not.
+const SHORTEST_INTERVAL: usize = 4;
+const LONGEST_INTERVAL: usize = 64;
 
-/// Which roots the marker is asking for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    /// Those that change without `note_root`.
-    Changing,
-    All,
+/// Visits every handle that will be used again.
+pub type Roots<'a> = &'a mut dyn FnMut(&mut Marker, Reach);
+
+pub struct Pacing {
+    /// The size of the old generation at which a major collection starts.
+    threshold: usize,
+    allocated_since_major: usize,
+    interval: usize,
+    /// The size of the old generation when the last major collection ended.
+    last_live: usize,
+    pub minor_count: u64,
+    pub major_count: u64,
+    pub longest_pause: Duration,
 }
 
-pub struct Marker {
-    colour: u8,
-    is_major: bool,
-    /// Reached while young, and not scanned yet.
-    promoted: Vec<Cell>,
-    /// Old, reached by the major collection, and not scanned yet.
-    grey: Vec<Cell>,
-    /// A long container that the major collection is part of the way through.
-    partial: Option<(Cell, usize)>,
-    remembered: Vec<Cell>,
-    old_bytes: usize,
-    /// The event lists of the objects that threads wait on. An entry lives as long as its key.
-    waiters: FxHashMap<Cell, Table>,
-    young_waited_on: Vec<Cell>,
-}
-
-impl Marker {
-    pub(super) fn new() -> Marker {
-        Marker {
-            colour: 1,
-            is_major: false,
-            promoted: Vec::new(),
-            grey: Vec::new(),
-            partial: None,
-            remembered: Vec::new(),
-            old_bytes: 0,
-            waiters: FxHashMap::default(),
-            young_waited_on: Vec::new(),
+impl Default for Pacing {
+    fn default() -> Pacing {
+        Pacing {
+            threshold: LEAST_MAJOR_THRESHOLD,
+            allocated_since_major: 0,
+            interval: SHORTEST_INTERVAL,
+            last_live: 0,
+            minor_count: 0,
+            major_count: 0,
+            longest_pause: Duration::ZERO,
         }
-    }
-
-    pub(super) fn colour(&self) -> u8 {
-        self.colour
-    }
-
-    #[inline(always)]
-    pub fn visit(&mut self, value: impl Into<Value>) {
-        if let Some(cell) = value.into().cell() {
-            self.visit_cell(cell);
-        }
-    }
-
-    #[inline(always)]
-    pub fn visit_cell(&mut self, cell: Cell) {
-        let flags = cell.header().flags;
-        if flags & COLOUR_MASK != self.colour {
-            cell.set_flags(flags & !COLOUR_MASK | self.colour | WATCHED);
-            if flags & COLOUR_MASK == 0 { self.promoted.push(cell) } else { self.grey.push(cell) }
-        }
-    }
-
-    /// Keeps the memory of an object or a buffer.
-    ///
-    /// # Safety
-    /// `memory` is live, and was allocated with `bytes` or a size of the same class. Zero stands for no memory.
-    #[inline(always)]
-    pub(super) unsafe fn keep(&mut self, memory: NonNull<u8>, bytes: usize) {
-        // SAFETY: the size says where the memory came from.
-        let was_young = unsafe {
-            match size_class(bytes) {
-                _ if bytes == 0 => false,
-                Some(_) => pages::mark(memory, self.is_major),
-                None => large::mark(memory, self.is_major),
-            }
-        };
-        self.count_old(if was_young { bytes } else { 0 });
-    }
-
-    #[inline(always)]
-    pub(super) fn count_old(&mut self, bytes: usize) {
-        self.old_bytes += bytes;
-    }
-
-    #[cold]
-    pub(super) fn log(&mut self, owner: Cell, stored: Cell) {
-        if item_count(owner) > LONGEST_RESCAN {
-            self.visit_cell(stored);
-        } else {
-            owner.set_flags(owner.header().flags & !WATCHED);
-            self.remembered.push(owner);
-        }
-    }
-
-    /// Must come before items move within a container, or one could slip behind the scan.
-    #[inline]
-    pub(super) fn before_moving_items(&mut self, container: Cell) {
-        if let Some((cell, from)) = self.partial.take_if(|partial| partial.0 == container) {
-            self.scan_items(cell, from..item_count(cell));
-        }
-    }
-
-    /// Keeps an object's memory, and visits what it holds besides its items. Gives how many items it has.
-    #[inline(always)]
-    fn scan_record(&mut self, shapes: &[Shape], cell: Cell) -> usize {
-        let header = cell.header();
-        if header.flags & HAS_WAITERS != 0 {
-            self.visit_cell(self.waiters[&cell].cell());
-        }
-        match header.layout {
-            layout if layout < cell::FIRST_RESERVED_LAYOUT => Object(cell.0).trace(&shapes[layout as usize], self),
-            cell::TEXT => Text(cell.0.cast()).trace(self),
-            cell::ARRAY => return Array(cell.0.cast()).trace(self),
-            cell::TABLE => return Table(cell.0.cast()).trace(self),
-            cell::THREAD => return Thread(cell.0.cast()).trace(self),
-            _ => super::object::trace_box(cell, self),
-        }
-        0
-    }
-
-    fn scan_items(&mut self, cell: Cell, items: Range<usize>) {
-        match cell.header().layout {
-            cell::ARRAY => items.for_each(|index| self.visit(Array(cell.0.cast()).at(index))),
-            cell::TABLE => Table(cell.0.cast()).trace_entries(items, self),
-            _ => items.for_each(|index| self.visit(Thread(cell.0.cast()).slot(index))),
-        }
-    }
-
-    #[inline(always)]
-    fn scan(&mut self, shapes: &[Shape], cell: Cell) {
-        let items = self.scan_record(shapes, cell);
-        if items > 0 {
-            self.scan_items(cell, 0..items);
-        }
-    }
-
-    fn mark_young(&mut self, shapes: &[Shape]) {
-        while let Some(cell) = self.remembered.pop() {
-            cell.set_flags(cell.header().flags | WATCHED);
-            self.scan(shapes, cell);
-        }
-        while let Some(cell) = self.promoted.pop() {
-            self.scan(shapes, cell);
-        }
-        for key in self.young_waited_on.drain(..).filter(|key| key.is_young()) {
-            self.waiters.remove(&key);
-        }
-    }
-
-    /// Gives whether the marking is complete.
-    fn mark_old(&mut self, shapes: &[Shape], mut work: usize) -> bool {
-        while work > 0 {
-            if let Some((cell, from)) = self.partial.take() {
-                let count = item_count(cell);
-                let end = count.min(from.saturating_add(work));
-                self.scan_items(cell, from..end);
-                work -= end.saturating_sub(from);
-                self.partial = (end < count).then_some((cell, end));
-            } else if let Some(cell) = self.grey.pop() {
-                work -= 1;
-                self.partial = (self.scan_record(shapes, cell) > 0).then_some((cell, 0));
-            } else {
-                return true;
-            }
-        }
-        false
-    }
-}
-
-fn item_count(cell: Cell) -> usize {
-    match cell.header().layout {
-        cell::ARRAY => Array(cell.0.cast()).len(),
-        cell::TABLE => Table(cell.0.cast()).used(),
-        cell::THREAD => Thread(cell.0.cast()).slot_count(),
-        _ => 0,
     }
 }
 
 impl Heap {
     /// Collects the young generation, and takes a major collection one step further if one is due.
-    ///
-    /// `roots` visits every handle that will be used again.
-    pub fn collect(&mut self, roots: &mut dyn FnMut(&mut Marker, Reach)) {
-        let before = self.marker.old_bytes;
+    pub fn collect(&mut self, roots: Roots) {
+        let (started, before) = (Instant::now(), self.marker.old_bytes());
         self.collect_young(roots);
-        let promoted = self.marker.old_bytes - before;
-        if !self.marker.is_major && (self.marker.old_bytes > self.major_threshold || self.collects_eagerly) {
+        let (old, pacing) = (self.marker.old_bytes(), &self.pacing);
+        let is_stale = old > LEAST_MAJOR_THRESHOLD && pacing.allocated_since_major / pacing.interval > old;
+        if !self.is_in_major() && (old > pacing.threshold || is_stale || self.collects_eagerly) {
+            self.start_major(roots);
+        } else {
+            // Marking must outrun promotion, or the heap would grow without end.
+            self.step_major(
+                if self.collects_eagerly { 64 } else { MARKED_PER_STEP } + (old - before) / 16,
+                PAGES_SWEPT_PER_STEP,
+            );
+        }
+        self.pacing.longest_pause = self.pacing.longest_pause.max(started.elapsed());
+    }
+
+    /// Works on a major collection until it is over or the time is. Gives whether it is over.
+    pub fn collect_until(&mut self, deadline: Instant, roots: Roots) -> bool {
+        self.collect_young(roots);
+        if !self.is_in_major() {
             self.start_major(roots);
         }
-        if self.marker.is_major {
-            // Marking must outrun promotion, or the heap would grow without end.
-            self.continue_major(if self.collects_eagerly { 64 } else { STEP_WORK } + promoted / 8);
+        while self.is_in_major() && Instant::now() < deadline {
+            self.step_major(MARKED_PER_STEP / 4, PAGES_SWEPT_PER_STEP / 4);
         }
+        !self.is_in_major()
     }
 
     /// Frees everything that is unreachable now.
-    pub fn collect_all(&mut self, roots: &mut dyn FnMut(&mut Marker, Reach)) {
+    pub fn collect_all(&mut self, roots: Roots) {
         self.collect_young(roots);
-        if self.marker.is_major {
-            self.continue_major(usize::MAX);
-        }
+        self.finish_major();
         self.start_major(roots);
-        self.continue_major(usize::MAX);
+        self.finish_major();
+        self.pages.release(2 * NURSERY_BYTES as usize, usize::MAX);
     }
 
-    fn collect_young(&mut self, roots: &mut dyn FnMut(&mut Marker, Reach)) {
+    fn collect_young(&mut self, roots: Roots) {
         roots(&mut self.marker, Reach::Changing);
         self.marker.mark_young(&self.shapes);
         self.runs = [Run::EMPTY; CLASS_COUNT];
         self.pages.reclaim_young();
         self.large.reclaim_young();
         self.character_indexes.forget_young();
-        self.allowance = if self.collects_eagerly { 0 } else { NURSERY_BYTES };
+        let allowance = if self.collects_eagerly { 0 } else { NURSERY_BYTES };
+        self.pacing.allocated_since_major += allowance.abs_diff(std::mem::replace(&mut self.allowance, allowance));
+        self.pacing.minor_count += 1;
     }
 
-    fn start_major(&mut self, roots: &mut dyn FnMut(&mut Marker, Reach)) {
-        self.colour ^= COLOUR_MASK;
-        self.marker.colour = self.colour;
-        self.marker.is_major = true;
+    fn is_in_major(&self) -> bool {
+        self.marker.is_major() || !self.pages.is_swept()
+    }
+
+    fn start_major(&mut self, roots: Roots) {
+        self.marker.begin_major();
+        self.colour = self.marker.colour();
         roots(&mut self.marker, Reach::All);
     }
 
-    /// Runs straight after a minor collection, so no object is young.
-    fn continue_major(&mut self, work: usize) {
-        if !self.marker.mark_old(&self.shapes, work) {
-            return;
+    fn finish_major(&mut self) {
+        while self.is_in_major() {
+            self.step_major(usize::MAX, usize::MAX);
         }
-        self.marker.is_major = false;
-        self.marker.waiters.retain(|key, _| key.colour() == self.colour);
+    }
+
+    /// Runs straight after a minor collection, so no object is young.
+    fn step_major(&mut self, marked: usize, swept: usize) {
+        if self.marker.is_major() {
+            if self.marker.mark_old(&self.shapes, marked) {
+                self.end_marking();
+            }
+        } else if !self.pages.is_swept() {
+            let freed = self.pages.sweep(swept);
+            self.marker.set_old_bytes(self.marker.old_bytes().saturating_sub(freed));
+            if self.pages.is_swept() {
+                self.end_major();
+            }
+        } else {
+            // What the heap will grow into before the next major collection is kept.
+            let spare = self.pacing.threshold.saturating_sub(self.marker.old_bytes()) + 2 * NURSERY_BYTES as usize;
+            self.pages.release(spare, PAGES_RELEASED_PER_STEP);
+        }
+    }
+
+    fn end_marking(&mut self) {
+        self.marker.end_major();
         self.character_indexes = Default::default();
+        let before = self.large.bytes();
         self.large.reclaim_unreached();
-        self.marker.old_bytes = self.pages.reclaim_unreached() + self.large.bytes();
+        self.marker.set_old_bytes(self.marker.old_bytes().saturating_sub(before - self.large.bytes()));
+        self.pages.begin_sweep();
+    }
+
+    fn end_major(&mut self) {
+        let (live, pacing) = (self.marker.old_bytes(), &mut self.pacing);
+        let is_steady = live.abs_diff(pacing.last_live) < live / 8;
+        pacing.interval = if is_steady { LONGEST_INTERVAL.min(pacing.interval * 2) } else { SHORTEST_INTERVAL };
+        (pacing.last_live, pacing.allocated_since_major) = (live, 0);
+        pacing.major_count += 1;
         self.plan_next_major();
     }
 
     /// Near the limit it comes sooner, so that garbage seldom makes an allocation fail.
     pub(super) fn plan_next_major(&mut self) {
-        let live = self.marker.old_bytes;
-        self.major_threshold = LEAST_MAJOR_THRESHOLD.max(live * 2).min(live + self.limit.saturating_sub(live) / 4);
-    }
-
-    /// The table from event name to waiting list that `object` has, if a thread ever waited on it.
-    #[inline]
-    pub fn waiters(&self, object: Object) -> Option<Table> {
-        (object.cell().header().flags & HAS_WAITERS != 0).then(|| self.marker.waiters[&object.cell()])
-    }
-
-    pub fn waiters_or_new(&mut self, object: Object) -> Table {
-        self.waiters(object).unwrap_or_else(|| {
-            let (key, table) = (object.cell(), self.new_table());
-            key.set_flags(key.header().flags | HAS_WAITERS);
-            self.marker.waiters.insert(key, table);
-            if key.is_young() {
-                self.marker.young_waited_on.push(key);
-            }
-            self.note_reference(key, table.cell());
-            table
-        })
+        let live = self.pacing.last_live;
+        self.pacing.threshold =
+            LEAST_MAJOR_THRESHOLD.max(live + live / 4 * 3).min(live + self.limit.saturating_sub(live) / 4);
     }
 }

@@ -11,6 +11,7 @@ mod array;
 mod cell;
 mod collect;
 mod large;
+mod marker;
 mod object;
 mod pages;
 mod table;
@@ -20,7 +21,8 @@ mod value;
 
 pub use array::{Array, MIXED};
 pub use cell::Cell;
-pub use collect::{Marker, Reach};
+pub use collect::Roots;
+pub use marker::{Marker, Reach};
 pub use object::{Object, Shape, Slot};
 pub use pages::size_class;
 pub use table::Table;
@@ -67,8 +69,7 @@ pub struct Heap {
     shapes: Vec<Shape>,
     /// Bytes that can still be allocated before a collection is due.
     allowance: isize,
-    /// The size of the old generation at which a major collection starts.
-    major_threshold: usize,
+    pub pacing: collect::Pacing,
     limit: usize,
     collects_eagerly: bool,
     character_indexes: text::CharacterIndexes,
@@ -86,7 +87,7 @@ impl Heap {
             marker,
             shapes: Vec::new(),
             allowance: if collects_eagerly { 0 } else { NURSERY_BYTES },
-            major_threshold: collect::LEAST_MAJOR_THRESHOLD,
+            pacing: collect::Pacing::default(),
             limit,
             collects_eagerly,
             character_indexes: text::CharacterIndexes::default(),
@@ -234,6 +235,11 @@ impl Heap {
         if owner.is_watched() && stored.colour() != self.colour {
             self.marker.log(owner, stored);
         }
+    }
+
+    /// For visiting roots as `note_root` does.
+    pub fn marker(&mut self) -> &mut Marker {
+        &mut self.marker
     }
 
     /// Keeps alive a value that was added to roots which only a major collection reads.

@@ -1,6 +1,6 @@
 //! Pages of equal cells, and the runs of free cells that allocation bumps through.
 //!
-//! There is no sweep. A page's `live` bitmap has a bit for each cell that survived a collection,
+//! Cells are never swept one by one. A page's `live` bitmap has a bit for each cell that survived a collection,
 //! and whatever lies between two set bits is free.
 
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
@@ -114,8 +114,9 @@ impl Marks {
 }
 
 struct PageHeader {
-    /// `None` while the page is free.
-    class: Option<u8>,
+    class: u8,
+    /// Its place in `Pages::in_use`.
+    index: u32,
     live: Marks,
     /// What the major collection under way has reached.
     reached: Marks,
@@ -127,7 +128,7 @@ struct Page(NonNull<PageHeader>);
 impl Page {
     #[inline(always)]
     fn with<T>(self, work: impl FnOnce(&mut PageHeader) -> T) -> T {
-        // SAFETY: a page's header is written when the page is made, and the page lasts as long as
+        // SAFETY: a page's header is written when it comes into use, and the page lasts as long as
         // its heap. References to headers exist only here, and no `work` reaches another.
         work(unsafe { &mut *self.0.as_ptr() })
     }
@@ -152,8 +153,12 @@ pub unsafe fn mark(cell: NonNull<u8>, is_major: bool) -> bool {
 
 pub struct Pages {
     chunks: Vec<NonNull<u8>>,
-    all: Vec<Page>,
+    in_use: Vec<Page>,
+    /// Free pages that are still resident, and those that the system has back or has not been asked for yet.
     free: Vec<Page>,
+    untouched: Vec<Page>,
+    /// The pages whose marks are still those from before the last major collection.
+    unswept: Vec<Page>,
     /// For each class, the pages that have survivors and room to spare.
     roomy: [Vec<Page>; CLASS_COUNT],
     /// For each class, the page being filled and the offset that the search has come to.
@@ -166,8 +171,10 @@ impl Pages {
     pub fn new() -> Pages {
         Pages {
             chunks: Vec::new(),
-            all: Vec::new(),
+            in_use: Vec::new(),
             free: Vec::new(),
+            untouched: Vec::new(),
+            unswept: Vec::new(),
             roomy: std::array::from_fn(|_| Vec::new()),
             filling: [None; CLASS_COUNT],
             touched: Vec::new(),
@@ -175,7 +182,7 @@ impl Pages {
     }
 
     pub fn bytes_in_use(&self) -> usize {
-        (self.all.len() - self.free.len()) * PAGE_BYTES
+        self.in_use.len() * PAGE_BYTES
     }
 
     pub fn next_run(&mut self, class: usize) -> Run {
@@ -202,26 +209,30 @@ impl Pages {
     }
 
     fn take_page(&mut self, class: usize) -> Page {
-        let page = self.roomy[class].pop().or_else(|| self.free.pop()).unwrap_or_else(|| self.new_page());
-        page.with(|header| header.class = Some(class as u8));
-        self.touched.push(page);
-        page
+        let page = self.roomy[class].pop().unwrap_or_else(|| {
+            let page = self.free.pop().or_else(|| self.untouched.pop()).unwrap_or_else(|| self.add_chunk());
+            let header = PageHeader {
+                class: class as u8,
+                index: self.in_use.len() as u32,
+                live: Marks::NONE,
+                reached: Marks::NONE,
+            };
+            // SAFETY: it is an aligned page of a chunk, and is not in use.
+            unsafe { page.0.write(header) };
+            *self.in_use.push_mut(page)
+        });
+        *self.touched.push_mut(page)
     }
 
-    fn new_page(&mut self) -> Page {
-        let (chunk, index) = (self.all.len() / PAGES_PER_CHUNK, self.all.len() % PAGES_PER_CHUNK);
-        if index == 0 {
-            // SAFETY: the layout's size is not zero.
-            self.chunks.push(NonNull::new(unsafe { alloc(CHUNK) }).unwrap_or_else(|| handle_alloc_error(CHUNK)));
-        }
-        // SAFETY: the chunk has `PAGES_PER_CHUNK` aligned pages, and this one is not in use yet.
-        let page = unsafe {
-            let header = self.chunks[chunk].add(index * PAGE_BYTES).cast::<PageHeader>();
-            header.write(PageHeader { class: None, live: Marks::NONE, reached: Marks::NONE });
-            Page(header)
-        };
-        self.all.push(page);
-        page
+    /// Gives its first page, and keeps the others.
+    fn add_chunk(&mut self) -> Page {
+        // SAFETY: the layout's size is not zero.
+        let chunk = NonNull::new(unsafe { alloc(CHUNK) }).unwrap_or_else(|| handle_alloc_error(CHUNK));
+        self.chunks.push(chunk);
+        // SAFETY: the chunk has that many pages.
+        self.untouched
+            .extend((1..PAGES_PER_CHUNK).rev().map(|index| Page(unsafe { chunk.add(index * PAGE_BYTES) }.cast())));
+        Page(chunk.cast())
     }
 
     /// After a minor collection: whatever is unmarked in the touched pages is free.
@@ -232,30 +243,54 @@ impl Pages {
         }
     }
 
-    /// After a major collection: whatever was not reached is free. Gives the bytes that are left.
-    pub fn reclaim_unreached(&mut self) -> usize {
+    /// After a major collection's marking, which ends straight after a minor collection. Nothing
+    /// is allocated in an old page until `sweep` has come to it.
+    pub fn begin_sweep(&mut self) {
         self.roomy.iter_mut().for_each(Vec::clear);
-        let mut bytes = 0;
-        for index in (0..self.all.len()).rev() {
-            let page = self.all[index];
+        self.unswept.clone_from(&self.in_use);
+    }
+
+    pub fn is_swept(&self) -> bool {
+        self.unswept.is_empty()
+    }
+
+    /// In up to `count` pages, whatever was not reached becomes free. Gives how many bytes that is.
+    pub fn sweep(&mut self, count: usize) -> usize {
+        let mut freed = 0;
+        for _ in 0..count {
+            let Some(page) = self.unswept.pop() else { break };
             page.with(|header| {
-                if let Some(class) = header.class {
-                    header.live = std::mem::replace(&mut header.reached, Marks::NONE);
-                    bytes += header.live.count as usize * CLASS_SIZES[class as usize] as usize;
-                }
+                freed +=
+                    (header.live.count - header.reached.count) as usize * CLASS_SIZES[header.class as usize] as usize;
+                header.live = std::mem::replace(&mut header.reached, Marks::NONE);
             });
             self.shelve(page);
         }
-        bytes
+        freed
+    }
+
+    /// Gives up to `count` free pages back to the system, keeping enough to grow by `spare_bytes`.
+    pub fn release(&mut self, spare_bytes: usize, count: usize) {
+        let count = count.min(self.free.len().saturating_sub(spare_bytes / PAGE_BYTES));
+        for page in self.free.drain(self.free.len() - count..) {
+            #[cfg(unix)]
+            // SAFETY: the page is free, and its header is written anew before it is used again.
+            unsafe {
+                libc::madvise(page.0.as_ptr().cast(), PAGE_BYTES, libc::MADV_DONTNEED);
+            }
+            self.untouched.push(page);
+        }
     }
 
     fn shelve(&mut self, page: Page) {
-        let (Some(class), count) = page.with(|header| (header.class, header.live.count as usize)) else { return };
+        let (class, index, count) =
+            page.with(|header| (header.class as usize, header.index, header.live.count as usize));
         if count == 0 {
-            page.with(|header| header.class = None);
+            self.in_use.swap_remove(index as usize);
+            self.in_use.get(index as usize).inspect(|moved| moved.with(|header| header.index = index));
             self.free.push(page);
-        } else if count * CLASS_SIZES[class as usize] as usize <= PAGE_BYTES * 3 / 4 {
-            self.roomy[class as usize].push(page);
+        } else if count * CLASS_SIZES[class] as usize <= PAGE_BYTES * 3 / 4 {
+            self.roomy[class].push(page);
         }
     }
 }

@@ -91,8 +91,8 @@ pub struct HostLink {
 
 impl HostLink {
     pub fn trace_all(&self, marker: &mut Marker) {
-        self.roots.slots.iter().for_each(|value| marker.visit(*value));
-        self.objects.values().for_each(|(object, _)| marker.visit(*object));
+        self.roots.slots.iter().for_each(|value| marker.visit_later(*value));
+        self.objects.values().for_each(|(object, _)| marker.visit_later(*object));
     }
 }
 

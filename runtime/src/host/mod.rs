@@ -34,5 +34,5 @@ pub mod public {
     pub use super::script::{Script, TypedFunction};
     pub use super::thread::{Status, Thread};
     pub use super::values::public::*;
-    pub use super::world::{Interrupter, World};
+    pub use super::world::{HeapStats, Interrupter, World};
 }

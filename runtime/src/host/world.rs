@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 /// A heap, a clock, a scene and the threads in it. One script thread runs in it at a time.
 ///
@@ -42,6 +43,20 @@ impl std::fmt::Debug for World {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_struct("World").finish_non_exhaustive()
     }
+}
+
+/// What [`World::heap_stats`] gives.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HeapStats {
+    /// As [`World::memory_used`].
+    pub bytes: usize,
+    /// How often the young objects have been collected.
+    pub minor_collections: u64,
+    /// How often the whole heap has been, each time in many steps.
+    pub major_collections: u64,
+    /// The longest that a collection which the world began by itself has held it up, by the wall clock.
+    pub longest_pause: Duration,
 }
 
 /// Ends the script code that is running in a world, from any OS thread.
@@ -218,9 +233,30 @@ impl World {
         self.home().access(|core| core.heap.size())
     }
 
+    /// Figures about the heap and its collections so far.
+    pub fn heap_stats(&self) -> HeapStats {
+        self.home().access(|core| {
+            let pacing = &core.heap.pacing;
+            HeapStats {
+                bytes: core.heap.size(),
+                minor_collections: pacing.minor_count,
+                major_collections: pacing.major_count,
+                longest_pause: pacing.longest_pause,
+            }
+        })
+    }
+
+    /// Works on collecting the whole heap for about this long, as in a frame's spare time. Gives
+    /// whether it finished; if not, the next call goes on from there.
+    pub fn collect_for(&self, time: Duration) -> Result<bool> {
+        let running = self.begin_running(None, 0)?;
+        let deadline = Instant::now() + time.min(Duration::from_secs(3600));
+        Ok(running.with(|core| core.collect_with(|heap, roots| heap.collect_until(deadline, roots))))
+    }
+
     /// Frees all garbage now. The world does this by itself, in small steps.
     pub fn collect_garbage(&self) -> Result<()> {
-        self.begin_running(None, 0).map(|running| running.with(|core| core.collect(true)))
+        self.begin_running(None, 0).map(|running| running.with(|core| core.collect_all()))
     }
 
     /// A handle that can end this world's scripts. Take it before they run: it never waits for the world.

@@ -39,6 +39,9 @@ pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
     let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false };
     let status = runner.run_frames().break_value().unwrap_or(0);
     let has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
+    if std::env::var_os("COG_TIME_PAUSES").is_some() {
+        eprintln!("longest pause: {} us", runner.world.heap.pacing.longest_pause.as_micros());
+    }
     if std::env::var_os("COG_COUNT_EXITS").is_some() {
         eprintln!("exits: {}", runner.world.machine.failed_guards);
     }

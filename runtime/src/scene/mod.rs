@@ -54,6 +54,6 @@ impl Scene {
     pub fn trace(&self, marker: &mut Marker) {
         marker.visit(self.canvases);
         marker.visit(self.hooks);
-        self.directory.all().for_each(|entity| marker.visit(entity));
+        self.directory.all().for_each(|entity| marker.visit_later(entity));
     }
 }

@@ -34,9 +34,9 @@ impl World {
     /// No script code is running, and the only handles in Rust's hands are the world's roots.
     #[cold]
     pub(crate) fn collect_between_tasks(&mut self) {
-        self.collect(false);
+        self.collect_with(crate::heap::Heap::collect);
         if self.heap.is_over_limit() {
-            self.collect(true);
+            self.collect_all();
             self.threads.is_out_of_memory = self.heap.is_over_limit();
         }
         self.heap.fuel.give_back();

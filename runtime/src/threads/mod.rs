@@ -215,7 +215,7 @@ impl Threads {
         self.traced_tasks = 0;
         let tickets = self.timers.tickets().chain(&self.at_frame_end);
         self.parked.values().flatten().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
-        tickets.for_each(|ticket| marker.visit(ticket.to_value()));
+        tickets.for_each(|ticket| marker.visit_later(ticket.to_value()));
     }
 }
 

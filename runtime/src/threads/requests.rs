@@ -85,7 +85,7 @@ impl World {
         thread.replace_top_frame(&mut self.heap, Frame { in_call: false, ..frame });
         self.threads.push(Task::Resume(thread, Value::NULL));
         self.threads.is_retrying = true;
-        self.collect(true);
+        self.collect_all();
         Ok(())
     }
 
