@@ -1,0 +1,17 @@
+//! The Rust host API, used as a game uses it, under the JIT and with scripts built ahead of time.
+
+#[path = "embedding"]
+mod embedding {
+    mod calls;
+    mod containers;
+    mod errors;
+    mod fixture;
+    mod host_functions;
+    mod host_types;
+    mod os_threads;
+    mod resources;
+    mod safe_mods;
+    mod sharing;
+    mod shipping;
+    mod worlds;
+}
