@@ -145,3 +145,41 @@ fn long_builtins_pay_fuel() {
         Ok(())
     });
 }
+
+#[test]
+fn a_budget_ends_a_loop_of_host_calls() {
+    every_way(|way| {
+        let source = "fn general() { while true { ping() } }\nfn leaf() { while true { pong() } }";
+        let game = way.load_with(source, &|engine| {
+            engine.function("fn ping()", |_| ())?;
+            engine.leaf("fn pong()", || ())
+        })?;
+        assert_eq!([game.thread("general", &[])?.run(500)?, game.thread("leaf", &[])?.run(500)?], [Status::Paused; 2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_hot_function_takes_any_type_from_the_host() {
+    every_way(|way| {
+        let game = way.load("fn add(a: int, b: int) { return a + b }\nfor i in range(3000) { add(i, 1) }")?;
+        (0..3000).try_for_each(|n| game.call("add", &[n.into(), 1.into()]).map(drop))?;
+        assert_eq!(game.call("add", &[0.5.into(), 1.into()])?, 1.5.into());
+        assert_eq!(game.call("add", &["a".into(), "b".into()])?, "ab".into());
+        assert_eq!(game.call("add", &[[1.0, 2.0].into(), [1.0, 1.0].into()])?, [2.0, 3.0].into());
+        assert_fails(game.call("add", &[Value::Null, 1.into()]), Script, "null");
+        Ok(())
+    });
+}
+
+#[test]
+fn unloading_a_script_ends_its_paused_call() {
+    every_way(|way| {
+        let game = way.load("fn spin() { while true { } }")?;
+        let mut thread = game.thread("spin", &[])?;
+        assert_eq!(thread.run(100)?, Status::Paused);
+        game.script.unload()?;
+        assert_eq!(thread.run(100)?, Status::Finished);
+        Ok(())
+    });
+}

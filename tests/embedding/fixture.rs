@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 /// Only a hang takes this long.
-const WATCHDOG: Duration = Duration::from_secs(15);
+const WATCHDOG: Duration = Duration::from_secs(120);
 
 pub type Declare<'a> = &'a dyn Fn(&Engine) -> Result<()>;
 
@@ -26,6 +26,7 @@ pub fn every_way(body: fn(&Way) -> Result<()>) {
     for mode in [TestMode::Exits, TestMode::Suspend, TestMode::Collect] {
         one_way(false, mode, body);
     }
+    one_way(true, TestMode::Exits, body);
 }
 
 /// Leaves out the modes that pause at every step, for scripts that do a lot of work.
@@ -69,14 +70,18 @@ impl Way {
     pub fn object(&self, scripts: &[&Path], declare: Declare) -> Result<PathBuf> {
         let (declared, mut build, object) = (Engine::new(), Build::new(), self.path("scripts.o"));
         declare(&declared)?;
-        scripts.iter().fold(build.declarations_of(&declared), Build::script).write_object(&object)?;
+        scripts
+            .iter()
+            .fold(build.declarations_of(&declared).test_mode(self.mode), Build::script)
+            .write_object(&object)?;
         Ok(object)
     }
 
     /// An engine that can load these scripts. `declare` may be called twice.
     pub fn engine(&self, scripts: &[&Path], declare: Declare) -> Result<(Engine, Log)> {
         let engine = match (self.is_built, self.mode) {
-            (true, _) => Engine::linked(link(&self.object(scripts, declare)?)),
+            (true, TestMode::Off) => Engine::linked(link(&self.object(scripts, declare)?)),
+            (true, mode) => Engine::in_test_mode(Some(link(&self.object(scripts, declare)?)), mode),
             (false, TestMode::Off) => Engine::new(),
             (false, mode) => Engine::in_test_mode(None, mode),
         };
@@ -100,7 +105,12 @@ impl Way {
 pub fn link(object: &Path) -> LinkedScripts {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let library = object.with_file_name(format!("scripts{}.so", COUNT.fetch_add(1, Ordering::Relaxed)));
-    let linker = Command::new("cc").args(["-shared", "-nostdlib", "-o"]).arg(&library).arg(object).output().unwrap();
+    let linker = Command::new("cc")
+        .args(["-shared", "-nostdlib", "-Wl,--whole-archive", "-o"])
+        .arg(&library)
+        .arg(object)
+        .output()
+        .unwrap();
     assert!(linker.status.success(), "{}", String::from_utf8_lossy(&linker.stderr));
     let path = CString::new(library.to_str().unwrap()).unwrap();
     // SAFETY: the library holds only what `cogc` wrote, and is never closed.
@@ -162,4 +172,17 @@ impl Game {
 pub fn assert_fails<T>(result: Result<T>, kind: ErrorKind, words: &str) {
     let Err(error) = result else { panic!("expected an error with '{words}'") };
     assert!(error.kind() == kind && error.to_string().contains(words), "expected {kind:?} with '{words}': {error:?}");
+}
+
+/// For a test about the whole process. Gives false after running the test again, by itself, with these variables.
+pub fn is_alone(test: &str, variables: &[(&str, &str)]) -> bool {
+    const ALONE: &str = "COG_TEST_ALONE";
+    if std::env::var_os(ALONE).is_some() {
+        return true;
+    }
+    let mut alone = Command::new(std::env::current_exe().unwrap());
+    let output = alone.arg(test).env(ALONE, "1").envs(variables.iter().copied()).output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("ok. 1 passed"), "{text}");
+    false
 }

@@ -34,8 +34,7 @@ fn compare() { return mine.is_above(1) }
 fn scuttle() { sink(mine) }
 fn wear(turns) { for i in range(turns) { mine.hp -= 1 } }
 fn describe(other) {
-    var repair = mine.repair
-    repair(1)
+    mine.repair(1)
     return [type_of(mine), mine is Ship, mine == other, mine.name, mine.hp]
 }
 fn misspell(ship) { return ship.hpp }

@@ -2,7 +2,6 @@
 
 use super::fixture::{both_ways, every_way};
 use cogc::{Array, Value};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread::scope;
 
@@ -46,7 +45,7 @@ fn track_does_not_deadlock_against_an_engine_thread_that_holds_its_mutex() {
 fn a_guard_is_one_step_to_other_os_threads_while_a_script_runs() {
     both_ways(|way| {
         let game = way.load(
-            "var pair = [0, 0]\nvar stop = false\nfn churn() { while !stop { level.junk = [[1], \"a{pair}\"] } }",
+            "var pair = [0, 0]\nvar stop = false\nfn churn() { while not stop { level.junk = [[1], \"a{pair}\"] } }",
         )?;
         let pair = game.get::<Array>("pair");
         let count = || {
@@ -87,7 +86,7 @@ fn worlds_run_in_parallel() {
         let meeting = Arc::new(Barrier::new(2));
         let game = way.load_with("fn run(n) { meet(); return range(n).map(i => [i]).pop()[0] }", &|engine| {
             let meeting = Arc::clone(&meeting);
-            engine.leaf("fn meet()", move || drop(meeting.wait()))
+            engine.leaf("fn meet()", move || _ = meeting.wait())
         })?;
         let run =
             |n: i64| game.engine.new_world().load(way.path("main.cog"))?.typed_function::<_, i64>("run")?.call((n,));
@@ -102,15 +101,10 @@ fn worlds_run_in_parallel() {
 fn cloning_and_dropping_a_handle_does_not_wait_for_the_world() {
     both_ways(|way| {
         let game = way.load("var list = [1]")?;
-        let (list, other, is_done) = (game.get::<Array>("list"), game.get::<Array>("list"), AtomicBool::new(false));
+        let (list, other) = (game.get::<Array>("list"), game.get::<Array>("list"));
         let _guard = list.read()?;
-        scope(|scope| {
-            scope.spawn(|| {
-                drop([other.clone(), other]);
-                is_done.store(true, SeqCst);
-            });
-        });
-        assert!(is_done.load(SeqCst));
+        // If it waited, the watchdog would bark.
+        scope(|scope| scope.spawn(|| drop([other.clone(), other])).join().unwrap());
         Ok(())
     });
 }

@@ -1,6 +1,6 @@
 //! What is given back when a host lets go.
 
-use super::fixture::{both_ways, every_way};
+use super::fixture::{both_ways, every_way, is_alone};
 use cogc::Value;
 use std::sync::{Arc, Mutex};
 
@@ -43,13 +43,8 @@ fn dropped_handles_and_dropped_calls_become_garbage() {
 #[cfg(target_os = "linux")]
 #[test]
 fn dropping_everything_frees_the_world() {
-    const ALONE: &str = "COG_TEST_ALONE";
-    // The size of the process only means something while no other test runs in it.
-    if std::env::var_os(ALONE).is_none() {
-        let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = alone.arg("dropping_everything_frees_the_world").env(ALONE, "1").output().unwrap();
-        let text = String::from_utf8_lossy(&output.stdout);
-        return assert!(text.contains("1 passed"), "{text}");
+    if !is_alone("dropping_everything_frees_the_world", &[]) {
+        return;
     }
     both_ways(|way| {
         let game = way.load("var big = range(50000).map(n => [n, \"item {n}\"])\nvar ring = [big]\nring.push(ring)")?;
@@ -57,7 +52,9 @@ fn dropping_everything_frees_the_world() {
             for _ in 0..worlds {
                 let script = game.engine.new_world().load(way.path("main.cog")).unwrap();
                 assert!(script.world().memory_used() > 2 << 20);
-                let _outlives = (script.global("ring"), drop(script));
+                let ring = script.global("ring");
+                drop(script);
+                drop(ring);
             }
             let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
             let mappings = std::fs::read_to_string("/proc/self/maps").unwrap().lines().count();
@@ -66,5 +63,42 @@ fn dropping_everything_frees_the_world() {
         let (before, after) = (measure(5), measure(40));
         assert!(after.0 < before.0 + (20 << 20) && after.1 < before.1 + 20, "from {before:?} to {after:?}");
         Ok(())
+    });
+}
+
+#[test]
+fn fresh_arguments_and_results_of_host_calls_survive_collections_and_are_collected() {
+    both_ways(|way| {
+        let source = "fn run() {
+            var total = 0
+            for i in range(30000) { total += unwrap([[i], \"n{i}\".repeat(20)])[0] }
+            for i in range(1000) { page() }
+            for i in range(1000) { leaf_page() }
+            return total
+        }";
+        let game = way.load_with(source, &|engine| {
+            engine.typed_function("fn unwrap(pair)", |pair: Vec<Value>| pair[0].clone())?;
+            engine.typed_function("fn page()", || "x".repeat(100_000))?;
+            engine.leaf("fn leaf_page()", || "x".repeat(100_000))
+        })?;
+        game.engine.world().set_memory_limit(8 << 20);
+        assert_eq!(game.call("run", &[])?, 449_985_000.into());
+        Ok(())
+    });
+}
+
+#[test]
+fn garbage_does_not_count_against_what_the_host_stores() {
+    both_ways(|way| {
+        let source = "var big\nfn take(text) { big = null }\nfn fetch() { big = null; big = page() }";
+        let page = || Value::from("x".repeat(5 << 20));
+        let game = way.load_with(source, &|engine| engine.typed_function("fn page()", page))?;
+        game.engine.world().set_memory_limit(8 << 20);
+        for _ in 0..3 {
+            game.script.set_global("big", page())?;
+            game.script.set_global("big", Value::Null)?;
+        }
+        (0..3).try_for_each(|_| game.call("take", &[page()]).map(drop))?;
+        (0..3).try_for_each(|_| game.call("fetch", &[]).map(drop))
     });
 }

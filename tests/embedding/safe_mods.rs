@@ -1,7 +1,7 @@
 //! Scripts and host functions that misbehave. After each, the world must still work.
 
 use super::fixture::{Game, assert_fails, both_ways, every_way};
-use cogc::ErrorKind::{Interrupted, OutOfMemory, Refused, Script};
+use cogc::ErrorKind::{Interrupted, OutOfMemory, Script};
 use cogc::{Array, Engine, Function, Result, Status, Value};
 use std::sync::Arc;
 
@@ -126,8 +126,7 @@ fn an_interrupt_ends_threads_that_keep_starting_each_other() {
         let game = way.load_with(&format!("{source}{HEALTHY}"), &declare_alarm)?;
         for mode in [1, 2] {
             game.script.set_global("mode", mode)?;
-            // Either the frame ends by itself, or the interrupt ends it.
-            assert!(game.step().err().is_none_or(|error| error.kind() == Interrupted));
+            assert_fails(game.step(), Interrupted, "interrupted");
         }
         assert_eq!(game.call("healthy", &[])?, "n99".into());
         Ok(())
@@ -172,7 +171,7 @@ fn re_entry_keeps_the_outer_frames_alive() {
         let source = "fn down(n) {
             var mine = [\"level {n}\"]
             if n == 0 { sweep(); return \"\" }
-            return again(down, n - 1) + mine[0][-1]
+            return again(down, n - 1) + mine[0][6]
         }";
         let game = way.load_with(source, &|engine| {
             engine.function("fn sweep()", |call| call.world().collect_garbage())?;
@@ -199,7 +198,8 @@ fn re_entry_still_collects() {
 #[test]
 fn endless_re_entry_and_re_entry_from_a_leaf_are_errors() {
     every_way(|way| {
-        let source = "fn endless(n) { again(endless, n) }\nfn sneak() { from_leaf(healthy) }\nfn skip() { step() }";
+        let source = "fn endless(n) { again(endless, n) }\nfn sneak() { from_leaf(healthy) }\nfn skip() { step() }
+            fn skip_in_a_step() { after(0, skip) }";
         let game = way.load_with(&format!("{source}{HEALTHY}"), &|engine| {
             let world = engine.world().clone();
             engine.leaf("fn from_leaf(f)", move |f: Function| world.invoke(&f, &[]))?;
@@ -210,7 +210,9 @@ fn endless_re_entry_and_re_entry_from_a_leaf_are_errors() {
         assert_fails(game.call("sneak", &[]), Script, "leaf");
         game.call("skip", &[])?;
         assert_eq!(game.engine.world().frame(), 1);
-        assert_fails(game.engine.world().step(-1.0), Refused, "cannot last");
+        game.call("skip_in_a_step", &[])?;
+        game.step()?;
+        assert!(game.log.take()[0].contains("in the middle of a step"));
         assert_usable(&game)
     });
 }

@@ -233,6 +233,29 @@ fn a_leaf_may_resize_the_array_that_a_hot_loop_is_reading() {
 }
 
 #[test]
+fn a_leaf_may_reshape_the_map_that_a_hot_loop_is_reading() {
+    every_way(|way| {
+        let source = "fn sum() {
+            var table = { a: 1, b: 2 }; var total = 0
+            for i in range(3000) { total += table.b; shuffle(table, i) }
+            return total
+        }";
+        let shuffle = |table: Map, turn: i64| {
+            if turn == 2499 {
+                table.remove("a");
+                table.remove("b");
+                table.set("c", "text")?;
+                table.set("b", 0.5)?;
+            }
+            cogc::Result::<()>::Ok(())
+        };
+        let game = way.load_with(source, &|engine| engine.leaf("fn shuffle(table, turn)", shuffle))?;
+        assert_eq!(game.call("sum", &[])?, 5250.into());
+        Ok(())
+    });
+}
+
+#[test]
 fn typed_variables_are_checked_and_constants_refused() {
     every_way(|way| {
         let game = way.load(

@@ -1,6 +1,6 @@
 //! Declarations files, and objects that do not fit their host.
 
-use super::fixture::{assert_fails, built_only, link};
+use super::fixture::{assert_fails, built_only, is_alone, link};
 use cogc::ErrorKind::{Declaration, Load};
 use cogc::{Build, Engine, Result};
 
@@ -105,6 +105,30 @@ fn an_object_built_for_another_runtime_is_refused() {
         declare(&engine)?;
         assert_fails(engine.load(&main), Load, "built for runtime version 9.8.7");
         assert_fails(engine.load(&main), Load, concat!("this one is version ", env!("CARGO_PKG_VERSION")));
+        Ok(())
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_build_scripts_library_runs_without_writable_code() {
+    let folder = tempfile::tempdir().unwrap();
+    let cargo = [("OUT_DIR", folder.path().to_str().unwrap()), ("TARGET", "same"), ("HOST", "same")];
+    if !is_alone("a_build_scripts_library_runs_without_writable_code", &cargo) {
+        return;
+    }
+    built_only(|way| {
+        let (main, declared) = (way.write("main.cog", SOURCE), Engine::new());
+        declare(&declared)?;
+        Build::new().declarations_of(&declared).script(&main).compile()?;
+        let library = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("libcog_scripts.a");
+        let engine = Engine::linked(link(&library));
+        declare(&engine)?;
+        assert_eq!(engine.load(&main)?.global("lives"), Some(6.into()));
+        for line in std::fs::read_to_string("/proc/self/maps").unwrap().lines() {
+            let columns: Vec<&str> = line.split_whitespace().collect();
+            assert!(!columns[1].contains('x') || (!columns[1].contains('w') && columns.len() > 5), "{line}");
+        }
         Ok(())
     });
 }

@@ -134,6 +134,15 @@ impl Running<'_> {
         }
     }
 
+    /// Without this, a host that never steps would keep every paused call that it has dropped.
+    pub fn end_abandoned_runs(&mut self) {
+        for mail in self.world.home().mail.take_where(|mail| matches!(mail, Mail::Abandoned(_))) {
+            if let Mail::Abandoned(run) = mail {
+                self.with(|core| core.adopt_run(run));
+            }
+        }
+    }
+
     /// Gives false if the budget ran out first.
     pub fn drive(&mut self) -> bool {
         let mut last_hook = None;

@@ -87,6 +87,9 @@ impl Thread {
     pub fn run(&mut self, budget: u64) -> Result<Status> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let mut running = self.world.begin_running(self.run, budget)?;
+        if self.call.is_some() {
+            running.end_abandoned_runs();
+        }
         match self.call.take() {
             Some((function, registers)) => running.with(|core| {
                 let registers: Vec<Raw> =

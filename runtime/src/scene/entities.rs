@@ -84,6 +84,9 @@ impl World {
         let owner = state.get(&self.heap, 0).as_object();
         let thread = self.heap.new_thread(ThreadState::Running, owner);
         thread.set(ThreadFlag::Vital, is_vital);
+        if is_vital {
+            self.threads.push(Task::EndLoad(unit));
+        }
         self.call_in(thread, self.image.tables.units[unit.index()].top_level, state.into(), &[]);
     }
 

@@ -11,7 +11,8 @@ impl World {
     /// Runs the active run's tasks until there are none, or until whoever drives the world must act.
     pub(crate) fn drive(&mut self) -> Stop {
         loop {
-            if self.heap.wants_collection() {
+            // Nothing keeps a host call's arguments alive until the host has them.
+            if self.heap.wants_collection() && !matches!(self.threads.stop, Some(Stop::HostCall(_))) {
                 self.collect_between_tasks();
             }
             if self.threads.stop.is_some() {
@@ -78,6 +79,7 @@ impl World {
             Task::EndTimer(timer) => self.stop(timer),
             Task::Load { unit, is_vital } => self.load_module(unit, is_vital),
             Task::TopLevel { unit, state, is_vital } => self.run_top_level(unit, state, is_vital),
+            Task::EndLoad(_) => {}
             Task::Begin { entity, unit, overrides, .. } => self.begin_entity(entity, unit, overrides),
             Task::Timers | Task::EndFrame => self.threads.hooks_begun += 1,
             Task::Updates { next, end } => self.run_updates(next, end),

@@ -95,6 +95,8 @@ pub enum Task {
         state: Object,
         is_vital: bool,
     },
+    /// Lies under a vital top level while it runs, so that a module that fails there can be loaded again.
+    EndLoad(UnitId),
     /// An entity's top level has run, so its hooks can.
     Begin {
         entity: Object,
@@ -138,7 +140,9 @@ impl Task {
             Task::TopLevel { state: object, .. } | Task::Die(object) | Task::StopThreadsOf(object) => {
                 [object.into(), Value::NULL]
             }
-            Task::Load { .. } | Task::Timers | Task::Updates { .. } | Task::EndFrame => [Value::NULL; 2],
+            Task::Load { .. } | Task::EndLoad(_) | Task::Timers | Task::Updates { .. } | Task::EndFrame => {
+                [Value::NULL; 2]
+            }
         }
     }
 }

@@ -183,7 +183,7 @@ impl World {
     pub(crate) fn cancel_loading(&mut self) {
         for task in std::mem::take(&mut self.threads.tasks) {
             match task {
-                Task::TopLevel { unit, is_vital: true, .. } => self.scene.forget_loaded(unit),
+                Task::TopLevel { unit, is_vital: true, .. } | Task::EndLoad(unit) => self.scene.forget_loaded(unit),
                 Task::Load { is_vital: true, .. } | Task::Begin { is_vital: true, .. } => {}
                 _ => self.threads.tasks.push(task),
             }
