@@ -44,6 +44,10 @@ mod embed;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingPage;
+
 /// The front end and the specialiser recurse as deep as a script is nested.
 const STACK_BYTES: usize = 64 << 20;
 

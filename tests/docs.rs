@@ -27,7 +27,7 @@ fn the_manual_says_what_happens() {
 fn the_examples_run_and_build() {
     let scripts: Vec<PathBuf> = entries_of("examples")
         .map(|path| if path.is_dir() { path.join(ENTRY) } else { path })
-        .filter(|path| has_extension(path, "cog"))
+        .filter(|path| has_extension(path, "cog") && path.exists())
         .collect();
     check_all(&scripts, |script| {
         [Mode::Jit, Mode::Aot].into_iter().try_for_each(|mode| {

@@ -1,0 +1,25 @@
+//! The game as it ships: `build.rs` compiled its scripts, and there is no compiler in it.
+
+use cog_runtime as cog;
+
+#[path = "../game.rs"]
+mod game;
+
+fn main() -> cog::Result<()> {
+    let engine = cog::Engine::linked(cog::linked_scripts!());
+    println!("{}", game::play(&engine)?.join("\n"));
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn it_plays_without_writable_code() -> cog::Result<()> {
+    let engine = cog::Engine::linked(cog::linked_scripts!());
+    assert_eq!(game::play(&engine)?, game::EXPECTED);
+    for mapping in std::fs::read_to_string("/proc/self/maps").unwrap().lines() {
+        let columns: Vec<&str> = mapping.split_whitespace().collect();
+        let (is_code, is_writable, has_name) = (columns[1].contains('x'), columns[1].contains('w'), columns.len() > 5);
+        assert!(!is_code || (has_name && !is_writable), "{mapping}");
+    }
+    Ok(())
+}
