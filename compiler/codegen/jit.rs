@@ -5,10 +5,11 @@ use super::{Generator, internal};
 use crate::ir::FunctionId;
 use crate::plan::Plan;
 use crate::predict::Prediction;
-use cog_runtime::abi::{Code, Compiler};
+use cog_runtime::abi::{Code, Compiler, TestMode};
 use cog_runtime::image::{Exit, GateId};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::FuncId;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
 /// Address space only. Keeping the code in one range keeps every call within reach of a 32-bit offset.
@@ -16,57 +17,72 @@ const ARENA_BYTES: usize = 256 << 20;
 /// Specialising a body takes about as long as this many turns of a loop in generic code.
 const GATE_THRESHOLD: i32 = 1000;
 
-/// Holds its generator until it is dropped.
-pub struct Jit(Option<Generator<JITModule>>);
+pub struct Jit {
+    /// Only dropping takes it.
+    generator: Option<Generator<JITModule>>,
+    /// The module that was in use when specialising failed, which may have calls of bodies that were
+    /// never made. Its finished code stays in use, and nothing more is specialised.
+    spoiled: Option<JITModule>,
+}
 
 impl Drop for Jit {
     fn drop(&mut self) {
-        if let Some(generator) = self.0.take() {
+        for module in self.generator.take().map(|generator| generator.module).into_iter().chain(self.spoiled.take()) {
             // SAFETY: a world drops its compiler only with the tables that point to the code, and never while that runs.
-            unsafe { generator.module.free_memory() };
+            unsafe { module.free_memory() };
         }
     }
+}
+
+fn new_module(target: &Target) -> Result<JITModule, String> {
+    let mut builder = JITBuilder::with_isa(target.isa(Effort::Most), cranelift_module::default_libcall_names());
+    let arena = ArenaMemoryProvider::new_with_size(ARENA_BYTES);
+    builder.memory_provider(Box::new(arena.map_err(|error| format!("cannot reserve memory for code: {error}"))?));
+    Ok(JITModule::new(builder))
 }
 
 impl Jit {
     pub fn new(plan: Plan, prediction: Prediction) -> Result<Jit, String> {
         let target = Target::native()?;
-        let mut builder = JITBuilder::with_isa(target.isa(Effort::Most), cranelift_module::default_libcall_names());
-        let arena = ArenaMemoryProvider::new_with_size(ARENA_BYTES)
-            .map_err(|error| format!("cannot reserve memory for code: {error}"))?;
-        builder.memory_provider(Box::new(arena));
-        Ok(Jit(Some(Generator::new(JITModule::new(builder), target, plan, prediction))))
+        Ok(Jit { generator: Some(Generator::new(new_module(&target)?, target, plan, prediction)), spoiled: None })
     }
 
     fn generator(&mut self) -> &mut Generator<JITModule> {
-        self.0.as_mut().expect("only dropping takes it")
+        self.generator.as_mut().expect("only dropping takes it")
     }
 
-    fn finish(&mut self, id: FuncId) -> Code {
+    fn finish(&mut self, id: FuncId) -> Result<Code, String> {
         let module = &mut self.generator().module;
-        module.finalize_definitions().map_err(internal).unwrap_or_else(give_up);
+        module.finalize_definitions().map_err(internal)?;
         let address = NonNull::new(module.get_finalized_function(id).cast_mut()).expect("finished code has an address");
         // SAFETY: it is the body that was asked for, and it is freed only when the world drops this compiler.
-        unsafe { Code::new(address) }
+        Ok(unsafe { Code::new(address) })
+    }
+
+    /// Generic code is always right, so a game goes on without the speed. A test must hear of the fault.
+    fn stop_specialising(&mut self, why: &str) {
+        let generator = self.generator();
+        assert!(generator.plan.mode == TestMode::Off && !cfg!(debug_assertions), "{why}");
+        eprintln!("warning: scripts will run more slowly from here on: {why}");
+        self.spoiled = new_module(&generator.target).ok().map(|fresh| std::mem::replace(&mut generator.module, fresh));
     }
 }
 
-/// Script frames are on the stack, so there is no returning an error and no unwinding.
-fn give_up<T>(message: String) -> T {
-    eprintln!("error: {message}");
-    std::process::exit(1)
-}
-
+/// Script frames are on the stack when these are called, so no panic may leave them.
 impl Compiler for Jit {
-    fn generic_body(&mut self, function: FunctionId) -> Code {
-        let id = self.generator().generic_body(function).unwrap_or_else(give_up);
-        self.finish(id)
+    fn generic_body(&mut self, function: FunctionId) -> Result<Code, String> {
+        let compile = AssertUnwindSafe(|| self.generator().generic_body(function).and_then(|id| self.finish(id)));
+        catch_unwind(compile).map_err(|_| internal("it panicked"))?
     }
 
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code> {
-        // Specialising recurses as deep as loops nest, and the stack of the thread that is running the script may be small.
-        let built = crate::on_large_stack(|| self.generator().gate_body(gate, exits));
-        built.and_then(|built| built).unwrap_or_else(give_up).map(|id| self.finish(id))
+        if self.spoiled.is_some() {
+            return None;
+        }
+        // Specialising recurses as deep as loops nest, and the stack of the thread that runs the script may be small.
+        let built =
+            crate::on_large_stack(|| self.generator().gate_body(gate, exits)?.map(|id| self.finish(id)).transpose());
+        built.flatten().inspect_err(|why| self.stop_specialising(why)).ok()?
     }
 
     fn gate_threshold(&self) -> i32 {

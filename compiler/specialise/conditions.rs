@@ -221,7 +221,7 @@ impl Pass<'_> {
                 [a, b].map(|text| this.builder.load_fixed(Type::Int, Width::U32, text.payload, abi::TEXT_BYTES));
             let are_as_long = this.builder.compare(IntCC::Equal, first, second);
             let by_bytes = |this: &mut Self| {
-                let answer = this.builder.helper(Helper::TextsEqual, &[a.payload, b.payload]);
+                let answer = this.run_helper(Helper::TextsEqual, &[], &[a.payload, b.payload]);
                 let answer = this.is_nonzero(answer);
                 Ok(this.tagged(Tag::Bool, answer))
             };

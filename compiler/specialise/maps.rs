@@ -12,7 +12,7 @@ impl Pass<'_> {
     pub(super) fn map_has(&mut self, map: Val, key: Val) -> V {
         let key = self.refined(key);
         let ([head, payload], dst) = (self.words(key), self.result_address());
-        let answer = self.builder.helper(Helper::MapGet, &[map.payload, head, payload, dst]);
+        let answer = self.run_helper(Helper::MapGet, &[], &[map.payload, head, payload, dst]);
         self.is_nonzero(answer)
     }
 

@@ -196,13 +196,15 @@ impl World {
                 threads.trace_waiting(marker);
                 host.trace_all(marker);
             }
-            host.roots.trace_new(marker);
+            host.trace_changing(marker);
             threads.trace_tasks(marker);
         })
     }
 
     pub(crate) fn collect_all(&mut self) {
         self.collect_with(Heap::collect_all);
+        // A script that keeps asking for more than there is must still use up its budget.
+        self.heap.fuel.charge_for(self.heap.size());
     }
 
     /// Makes a string of what `write` writes.

@@ -97,7 +97,8 @@ fn search(world: &mut World, arguments: &Arguments) -> Outcome<Option<usize>> {
         }
         _ => array.iter().position(|item| Value::is_identical(item, wanted)),
     };
-    world.heap.fuel.charge_for(position.unwrap_or(array.len()));
+    let each = 1 + wanted.as_text().map_or(0, |text| text.len() / 16);
+    world.heap.fuel.charge_for(position.map_or(array.len(), |position| position + 1).saturating_mul(each));
     Ok(position)
 }
 

@@ -127,6 +127,11 @@ impl Heap {
         self.size().saturating_sub(self.limit) > 2 * NURSERY_BYTES as usize
     }
 
+    /// Calls that each allocate a little and return can creep past the limit. Here they are stopped.
+    pub fn is_hopelessly_over_limit(&self) -> bool {
+        self.size().saturating_sub(self.limit) > 6 * NURSERY_BYTES as usize
+    }
+
     /// Refuses a result of this size before any of it is built.
     pub fn check_room(&self, bytes: usize) -> Result<(), OutOfMemory> {
         if bytes <= self.limit.saturating_sub(self.size()) { Ok(()) } else { Err(OutOfMemory) }

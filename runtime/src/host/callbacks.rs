@@ -1,6 +1,6 @@
 //! The host's closures, as scripts call them.
 
-use super::home::{Home, Mail};
+use super::home::Home;
 use super::values::{FromValue, Plain, Value};
 use super::world::World;
 use super::{Core, Raw};
@@ -78,7 +78,7 @@ impl Reply {
 
     fn post(&mut self, result: Result<Value, String>) {
         if let Some(home) = std::mem::take(&mut self.home).upgrade() {
-            home.mail.put(Mail::Reply(self.call, result));
+            home.post((self.call, result));
         }
     }
 }

@@ -11,15 +11,10 @@ use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-/// Things to be done that were asked for without the lock.
-pub enum Mail {
-    /// The answer to the host call of this number.
-    Reply(u64, Result<Value, String>),
-    /// The handle of a paused thread was dropped.
-    Abandoned(RunId),
-}
+/// The answer to the host call of this number.
+pub type Mail = (u64, Result<Value, String>);
 
 /// A list that is cheap to find empty.
 pub struct Tray<T> {
@@ -94,10 +89,15 @@ pub type Lock<'home> = ReentrantMutexGuard<'home, WorldMutex, ThreadId, Seat>;
 pub struct Home {
     pub lock: ReentrantMutex<WorldMutex, ThreadId, Seat>,
     pub mail: Tray<Mail>,
+    /// The runs of the paused threads whose handles were dropped.
+    pub abandoned: Tray<RunId>,
     pub lines: Arc<Tray<LogLine>>,
     /// The roots whose handles are gone.
     pub released: Arc<Tray<u32>>,
-    pub is_interrupted: AtomicBool,
+    /// How many interrupts have been sent. A run is hit by those sent after it began.
+    pub interrupts: AtomicU64,
+    /// No script will run again, so mail would only keep its values, and with them this home, alive.
+    pub is_closed: AtomicBool,
 }
 
 // SAFETY: the core's pointers are all into memory that it owns, its console and compiler are
@@ -139,14 +139,28 @@ impl Home {
         let released = Arc::clone(&core.host.roots.released);
         let core = Cell::new(Some(NonNull::from(Box::leak(core))));
         let lock = ReentrantMutex::new(Seat { core, is_lent: Cell::new(false), is_between_slices: Cell::new(false) });
-        let home =
-            Arc::new(Home { lock, mail: Tray::default(), lines, released, is_interrupted: AtomicBool::new(false) });
+        let home = Arc::new(Home {
+            lock,
+            mail: Tray::default(),
+            abandoned: Tray::default(),
+            lines,
+            released,
+            interrupts: AtomicU64::new(0),
+            is_closed: AtomicBool::new(false),
+        });
         let seat = home.lock.lock();
         seat.with(|core| {
             (core.host.home, core.host.lender) = (Arc::downgrade(&home), Lender(Some(NonNull::from(&*seat))))
         });
         drop(seat);
         home
+    }
+
+    pub fn post(&self, mail: Mail) {
+        self.mail.put(mail);
+        if self.is_closed.load(Ordering::SeqCst) {
+            drop(self.mail.take());
+        }
     }
 
     /// One step on the world's values. `work` gives back no `Raw`, since a collection may follow.

@@ -58,7 +58,7 @@ impl Roots {
         self.released.take().into_iter().for_each(|root| _ = self.remove(root));
     }
 
-    pub fn trace_new(&mut self, marker: &mut Marker) {
+    fn trace_new(&mut self, marker: &mut Marker) {
         self.new.drain(..).for_each(|root| marker.visit(self.slots[root as usize]));
     }
 }
@@ -82,14 +82,19 @@ pub struct HostLink {
     pub(super) last_call: u64,
     /// The calls of host functions that have not returned.
     pub(super) open_calls: Vec<u64>,
-    /// The runs that have begun and have not come back to their callers.
-    pub(super) open_runs: usize,
+    /// How many interrupts had been sent when one last ended a script.
+    pub(super) interrupts_served: u64,
     pub(super) is_stepping: bool,
     pub(super) steady_time: super::world::SteadyTime,
     pub(super) quit_status: Option<u8>,
 }
 
 impl HostLink {
+    pub fn trace_changing(&mut self, marker: &mut Marker) {
+        self.roots.trace_new(marker);
+        self.arguments.iter().for_each(|argument| marker.visit(*argument));
+    }
+
     pub fn trace_all(&self, marker: &mut Marker) {
         self.roots.slots.iter().for_each(|value| marker.visit_later(*value));
         self.objects.values().for_each(|(object, _)| marker.visit_later(*object));

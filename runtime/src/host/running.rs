@@ -2,7 +2,7 @@
 
 use super::Core;
 use super::callbacks::{Call, Callback, Fault, contained};
-use super::home::{Lock, Mail};
+use super::home::Lock;
 use super::log::LogLine;
 use super::values::Value;
 use super::world::World;
@@ -22,6 +22,8 @@ const DEEPEST: usize = 64;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
+/// The address of the home that this OS thread is running scripts in, and that run's `interrupts_before`.
+static INNERMOST: Cell<(usize, u64)> = const { Cell::new((0, 0)) };
 }
 
 /// The right to run scripts in a world, with its lock.
@@ -34,6 +36,10 @@ pub(super) struct Running<'world> {
     /// The first thing that ended a script from outside, or that failed a load.
     pub failure: Option<Error>,
     pub is_loading: bool,
+    /// How many interrupts had been sent when it began, or when the run that called the host did.
+    pub interrupts_before: u64,
+    /// What `INNERMOST` was before.
+    outer: (usize, u64),
 }
 
 #[cold]
@@ -50,7 +56,7 @@ fn refusal_to_run() -> Error {
 fn wait_for_turn(lock: &mut Lock) {
     #[cold]
     fn step_aside(lock: &mut Lock) {
-        Lock::unlocked_fair(lock, std::thread::yield_now);
+        Lock::unlocked_fair(lock, || std::thread::sleep(std::time::Duration::from_micros(200)));
     }
     while lock.is_between_slices.get() {
         step_aside(lock);
@@ -68,25 +74,37 @@ impl World {
         }
         let mut lock = home.lock.lock();
         DEPTH.set(DEPTH.get() + 1);
+        let (address, outer) = (Arc::as_ptr(home).addr(), INNERMOST.get());
+        let interrupts_before = if outer.0 == address { outer.1 } else { home.interrupts.load(Ordering::Relaxed) };
         wait_for_turn(&mut lock);
         let (run, fuel) = lock.with(|core| {
-            if core.host.open_runs == 0 {
-                // An interrupt is meant for what was running when it was sent.
-                home.is_interrupted.store(false, Ordering::Relaxed);
+            if core.threads.is_out_of_memory {
+                core.reconsider_memory();
             }
-            core.host.open_runs += 1;
             let run = run.unwrap_or_else(|| core.threads.new_run());
             core.activate_run(run);
             (run, core.start_slice(budget))
         });
-        Ok(Running { world: self, lock, run, budget: budget - fuel, failure: None, is_loading: false })
+        Ok(Running {
+            world: self,
+            lock,
+            run,
+            budget: budget - fuel,
+            failure: None,
+            is_loading: false,
+            interrupts_before,
+            outer,
+        })
     }
 
     pub(super) fn deliver_lines(&self) {
         let sink = Arc::clone(&self.host().sink.lock());
         for line in self.home().lines.take() {
             // A sink that panics loses its line, and no more.
-            let _ = contained(|| Ok::<_, Fault>(sink(&line)));
+            let _ = contained(|| {
+                sink(&line);
+                Ok::<_, Fault>(())
+            });
         }
     }
 }
@@ -105,6 +123,7 @@ impl Running<'_> {
     #[inline(always)]
     fn unlocked<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let (fuel, world) = (self.with(|core| core.heap.fuel.remaining()), self.world);
+        INNERMOST.set((Arc::as_ptr(world.home()).addr(), self.interrupts_before));
         let result = Lock::unlocked(&mut self.lock, || {
             if !world.home().lines.is_empty() {
                 world.deliver_lines();
@@ -113,7 +132,7 @@ impl Running<'_> {
         });
         wait_for_turn(&mut self.lock);
         // A loop around a slow host function would take too long to spend its fuel.
-        let is_interrupted = world.home().is_interrupted.load(Ordering::Relaxed) && self.failure.is_none();
+        let is_interrupted = self.is_interrupted() && self.failure.is_none();
         self.with(|core| {
             core.activate_run(self.run);
             core.heap.fuel.set(if is_interrupted { 0 } else { fuel });
@@ -121,31 +140,39 @@ impl Running<'_> {
         result
     }
 
-    /// Queues what was asked for without the lock, to run first and in the order it was asked.
+    /// Queues the replies that have been sent, to run first and in the order they came.
     pub fn take_mail(&mut self) {
+        self.take_abandoned();
         let tray = &self.world.home().mail;
-        for mail in tray.take().into_iter().rev() {
-            match mail {
+        for (call, result) in tray.take().into_iter().rev() {
+            self.with(|core| match core.host.open_calls.contains(&call) {
                 // The host function that will make the thread wait has not returned yet.
-                Mail::Reply(call, _) if self.with(|core| core.host.open_calls.contains(&call)) => tray.put(mail),
-                Mail::Abandoned(run) => self.with(|core| core.adopt_run(run)),
-                Mail::Reply(call, result) => self.with(|core| core.deliver_reply(call, result)),
-            }
+                true => tray.put((call, result)),
+                false => core.deliver_reply(call, result),
+            });
         }
     }
 
-    /// Without this, a host that never steps would keep every paused call that it has dropped.
-    pub fn end_abandoned_runs(&mut self) {
-        for mail in self.world.home().mail.take_where(|mail| matches!(mail, Mail::Abandoned(_))) {
-            if let Mail::Abandoned(run) = mail {
-                self.with(|core| core.adopt_run(run));
-            }
-        }
+    pub fn take_abandoned(&mut self) {
+        self.world.home().abandoned.take().into_iter().for_each(|run| self.with(|core| core.adopt_run(run)));
+    }
+
+    #[inline(always)]
+    fn is_interrupted(&self) -> bool {
+        self.world.home().interrupts.load(Ordering::Relaxed) != self.interrupts_before
+    }
+
+    fn interrupt(&mut self) {
+        self.end_running(ErrorKind::Interrupted, "the script was interrupted".to_owned());
+        self.with(|core| {
+            core.host.interrupts_served = self.world.home().interrupts.load(Ordering::Relaxed);
+            core.threads.cut_frame_end_short();
+        });
     }
 
     /// Gives false if the budget ran out first.
     pub fn drive(&mut self) -> bool {
-        let mut last_hook = None;
+        let mut last_hook = self.with(|core| core.threads.hooks_begun);
         loop {
             match self.with(Core::drive) {
                 Stop::Idle => return true,
@@ -160,11 +187,9 @@ impl Running<'_> {
                 }
                 Stop::OutOfFuel => {
                     // A hook that only began in this slice is not the one that an interrupt is meant for.
-                    let hook = Some(self.with(|core| core.threads.hooks_begun));
-                    if std::mem::replace(&mut last_hook, hook) == hook
-                        && self.world.home().is_interrupted.load(Ordering::Relaxed)
-                    {
-                        self.end_running(ErrorKind::Interrupted, "the script was interrupted".to_owned());
+                    let hook = self.with(|core| core.threads.hooks_begun);
+                    if std::mem::replace(&mut last_hook, hook) == hook && self.is_interrupted() {
+                        self.interrupt();
                     }
                     if self.budget == 0 {
                         return false;
@@ -192,13 +217,21 @@ impl Running<'_> {
         if was_top_level && self.is_loading {
             self.with(Core::cancel_loading);
         }
-        self.failure.get_or_insert(error);
+        self.record(error);
+    }
+
+    /// The caller is given the first failure, and the log any others.
+    fn record(&mut self, error: Error) {
+        match self.failure {
+            None => self.failure = Some(error),
+            Some(_) => self.world.home().lines.put(LogLine::report(error)),
+        }
     }
 
     fn fail_top_level(&mut self, error: Error) {
         if self.is_loading {
             self.with(Core::cancel_loading);
-            self.failure.get_or_insert(error);
+            self.record(error);
         } else {
             self.world.home().lines.put(LogLine::report(error));
         }
@@ -217,6 +250,7 @@ impl Running<'_> {
             let callback = self.with(|core| {
                 (0..core.host.arguments.len())
                     .for_each(|index| core.export_onto(core.host.arguments[index], &mut call.args));
+                core.host.arguments.clear();
                 Arc::as_ptr(&core.host.callbacks[function.index()])
             });
             // SAFETY: the engine's registry never lets go of a callback, and this world keeps the registry alive.
@@ -299,13 +333,11 @@ impl Running<'_> {
 impl Drop for Running<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        DEPTH.set(DEPTH.get() - 1);
-        let wants_collection = self.with(|core| {
-            core.host.open_runs -= 1;
-            core.heap.wants_collection()
-        });
-        if wants_collection || !self.world.home().lines.is_empty() {
+        if self.with(|core| core.heap.wants_collection()) || !self.world.home().lines.is_empty() {
             self.tidy_up();
         }
+        // Last, because a log sink can run scripts too.
+        DEPTH.set(DEPTH.get() - 1);
+        INNERMOST.set(self.outer);
     }
 }

@@ -1,6 +1,5 @@
 //! Calls from the host into a script: at once, or as a thread with a budget.
 
-use super::home::Mail;
 use super::running::Running;
 use super::script::Script;
 use super::values::{Function, Plain, Root, Value};
@@ -34,6 +33,8 @@ pub struct Thread {
     call: Option<(FunctionId, Root)>,
     /// While it is paused.
     run: Option<RunId>,
+    /// How many interrupts had been sent when it last began to run.
+    interrupts_before: u64,
     failure: Option<Error>,
 }
 
@@ -72,7 +73,7 @@ impl Thread {
             let thread = core.heap.new_thread(ThreadState::Running, owner);
             thread.set(ThreadFlag::Claimed, true);
             let (thread, call) = (Root::new(core, thread.into()), Some((callee, Root::new(core, registers.into()))));
-            Ok(Thread { world: script.world().clone(), thread, call, run: None, failure: None })
+            Ok(Thread { world: script.world().clone(), thread, call, run: None, interrupts_before: 0, failure: None })
         })
     }
 
@@ -83,13 +84,18 @@ impl Thread {
     /// Runs it, and whatever it sets off, for about `budget` units of fuel.
     ///
     /// A loop turn or a call is one unit, and a long built-in pays by its size. The budget can be
-    /// passed by the rest of a turn, or by one built-in. After an error, every `run` gives that error.
+    /// passed by the rest of a turn, or by one built-in. What a host function calls back into the world is not
+    /// on this budget. After an error, every `run` gives that error.
     pub fn run(&mut self, budget: u64) -> Result<Status> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let mut running = self.world.begin_running(self.run, budget)?;
-        if self.call.is_some() {
-            running.end_abandoned_runs();
+
+        if self.run.is_some() {
+            // One that came while it was paused is meant for it, unless it has ended another script.
+            running.interrupts_before = self.interrupts_before.max(running.with(|core| core.host.interrupts_served));
         }
+        self.interrupts_before = running.interrupts_before;
+        running.take_abandoned();
         match self.call.take() {
             Some((function, registers)) => running.with(|core| {
                 let registers: Vec<Raw> =
@@ -117,7 +123,7 @@ impl Thread {
 impl Drop for Thread {
     fn drop(&mut self) {
         if let Some(run) = self.run {
-            self.world.home().mail.put(Mail::Abandoned(run));
+            self.world.home().abandoned.put(run);
         }
     }
 }

@@ -35,6 +35,7 @@ impl Drop for Owner {
     /// The host's closures may hold values, which hold the home. Letting go of them breaks that circle.
     fn drop(&mut self) {
         let callbacks = self.home.access(|core| std::mem::take(&mut core.host.callbacks));
+        self.home.is_closed.store(true, Ordering::SeqCst);
         drop((callbacks, self.home.mail.take()));
     }
 }
@@ -64,13 +65,13 @@ pub struct HeapStats {
 pub struct Interrupter(Weak<Home>);
 
 impl Interrupter {
-    /// Makes the call, load or step that is under way give an [`ErrorKind::Interrupted`] error soon.
+    /// Makes the call, load or step that is under way, or a paused [`Thread`](super::thread::Thread), give an [`ErrorKind::Interrupted`] error soon.
     ///
     /// The script cannot catch it, and its `finally` blocks do not run. It has no effect on a world
     /// in which nothing is running, nor on a script that ends by itself first.
     pub fn interrupt(&self) {
         if let Some(home) = self.0.upgrade() {
-            home.is_interrupted.store(true, Ordering::Relaxed);
+            home.interrupts.fetch_add(1, Ordering::Relaxed);
         }
     }
 }
@@ -114,7 +115,7 @@ impl World {
 
     fn load_from(&self, source: Source) -> Result<Script> {
         // Refused now, the load changes nothing.
-        drop(self.begin_running(None, 0)?);
+        let interrupts_before = self.begin_running(None, 0)?.interrupts_before;
         // The world runs on while the script is compiled.
         let mut loader = self.0.loader.lock();
         let (declarations, developer) = self.host().registry.lock().settings_for_load();
@@ -134,7 +135,7 @@ impl World {
             let name = core.image.tables.entity_name(unit).to_owned();
             core.queue_first_frame(unit, &name).map(|entity| Script::new(self.clone(), core, unit, entity))
         })?;
-        running.is_loading = true;
+        (running.is_loading, running.interrupts_before) = (true, interrupts_before);
         running.drive();
         let Some(failure) = running.failure.take() else { return Ok(script) };
         running.with(|core| core.die(script.raw_entity(core)));
@@ -223,6 +224,8 @@ impl World {
     /// Caps the heap. A script that needs more gets an "out of memory" error that it can catch; if
     /// it then goes on until the heap is a megabyte over, it is ended with [`ErrorKind::OutOfMemory`].
     ///
+    /// While the heap is more than three megabytes over, no script runs at all.
+    ///
     /// A world starts with a limit of half the machine's memory. Compiled code does not count.
     pub fn set_memory_limit(&self, bytes: usize) {
         self.home().access(|core| core.heap.set_limit(bytes));
@@ -256,7 +259,11 @@ impl World {
 
     /// Frees all garbage now. The world does this by itself, in small steps.
     pub fn collect_garbage(&self) -> Result<()> {
-        self.begin_running(None, 0).map(|running| running.with(|core| core.collect_all()))
+        let mut running = self.begin_running(None, u64::MAX)?;
+        running.take_abandoned();
+        running.drive();
+        running.with(Core::collect_all);
+        running.failure.take().map_or(Ok(()), Err)
     }
 
     /// A handle that can end this world's scripts. Take it before they run: it never waits for the world.

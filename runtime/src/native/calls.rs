@@ -4,22 +4,28 @@
 //! after it. The result is left at the start of that frame.
 
 use super::GenericBody;
-use crate::abi::{MAX_ARGUMENTS, RETURNED};
+use crate::abi::{MAX_ARGUMENTS, RETURNED, UNWINDING};
 use crate::guess::wrong_count;
 use crate::heap::Value;
 use crate::image::{FunctionId, FunctionKind, Pc, Signature, TextId};
 use crate::ops::Callee;
 use crate::tag::Tag;
-use crate::world::{Outcome, World, fail};
+use crate::world::{Outcome, Unwind, World, fail};
 
 /// What every function's entry points to until its first call.
 pub(super) unsafe extern "C" fn compile_and_run(world: *mut World, frame: *mut Value, resume: u64) -> u64 {
     let function = FunctionId((resume >> 32) as u32);
     // SAFETY: the calling contract; and `Code::new` promises that the code is this function's generic body.
     unsafe {
-        let machine = &mut (*world).machine;
-        let code = std::mem::transmute::<*mut u8, GenericBody>(machine.compiler.generic_body(function).0.as_ptr());
-        machine.entries.items_mut()[function.index()].code = code;
+        let code = match (*world).machine.compiler.generic_body(function) {
+            Ok(code) => std::mem::transmute::<*mut u8, GenericBody>(code.0.as_ptr()),
+            Err(why) => {
+                (*world).begin_unwinding(Unwind::Error(why.into()));
+                (*world).save_frame(function, frame, Pc(resume as u32));
+                return UNWINDING;
+            }
+        };
+        (*world).machine.entries.items_mut()[function.index()].code = code;
         code(world, frame, resume)
     }
 }

@@ -73,11 +73,10 @@ impl World {
     pub(super) unsafe fn save_frame(&mut self, function: FunctionId, frame: In, pc: Pc) {
         let op = self.image.function(function).ops[pc.index()];
         let registers = self.threads.unwound.push(function, pc, op.result.is_some(), op.depth as usize);
-        // SAFETY: the registers below the depth are set.
-        registers
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, value)| *value = unsafe { (*frame.add(index)).word_by_word() });
+        for (index, value) in registers.iter_mut().enumerate() {
+            // SAFETY: the registers below the depth are set.
+            *value = unsafe { (*frame.add(index)).word_by_word() };
+        }
     }
 }
 
@@ -89,7 +88,10 @@ helpers! {
         world.give(dst, |world| world.arithmetic(Arithmetic::ALL[op], *left, *right))
     }
     Compare(world, op: usize, left: In, right: In) {
-        let answer = world.compare(Comparison::ALL[op], *left, *right);
+        if let Some((a, b)) = (*left).as_text().zip((*right).as_text()) {
+world.heap.fuel.charge_for(a.len().min(b.len()));
+}
+let answer = world.compare(Comparison::ALL[op], *left, *right);
         world.status(answer.map(u64::from))
     }
     Is(world, rule: usize, value: In) {
@@ -193,7 +195,8 @@ helpers! {
     Push(world, array: Array, value: In) {
         world.perform(|world| Ok(array.push(&mut world.heap, *value)?))
     }
-    TextsEqual(_world, left: Text, right: Text) {
+    TextsEqual(world, left: Text, right: Text) {
+        world.heap.fuel.charge_for(left.len());
         left.equals(right).into()
     }
     /// Gives the new string, or zero when there is no room for it.
@@ -202,10 +205,13 @@ helpers! {
     }
     /// Answers whether the key is there, and only then writes its value.
     MapGet(world, map: Object, head: u64, payload: u64, dst: Out) {
-        world.map_get(map, Value::from_words(head, payload)).map(|value| dst.write(value)).is_some().into()
+        let key = Value::from_words(head, payload);
+        world.heap.fuel.charge_for(key.as_text().map_or(0, Text::len));
+        world.map_get(map, key).map(|value| dst.write(value)).is_some().into()
     }
     MapSet(world, map: Object, key_head: u64, key_payload: u64, head: u64, payload: u64) {
         let key = Value::from_words(key_head, key_payload);
+        world.heap.fuel.charge_for(key.as_text().map_or(0, Text::len));
         world.perform(|world| world.map_set(map, key, Value::from_words(head, payload)))
     }
     /// Takes and gives the bits of floats.

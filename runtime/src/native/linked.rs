@@ -41,8 +41,8 @@ impl LinkedCode {
 }
 
 impl Compiler for LinkedCode {
-    fn generic_body(&mut self, function: FunctionId) -> Code {
-        self.generic_bodies[function.index()]
+    fn generic_body(&mut self, function: FunctionId) -> Result<Code, String> {
+        Ok(self.generic_bodies[function.index()])
     }
 
     fn gate_body(&mut self, gate: GateId, _: &mut Vec<Exit>) -> Option<Code> {

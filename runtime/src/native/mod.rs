@@ -49,7 +49,7 @@ impl Code {
 
 /// Gives a world its code, each piece when it is first needed.
 pub trait Compiler: Send {
-    fn generic_body(&mut self, function: FunctionId) -> Code;
+    fn generic_body(&mut self, function: FunctionId) -> Result<Code, String>;
     /// Adds the body's exits to `exits`. A gate may have no body.
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code>;
     /// How often a gate is passed before its body is worth asking for.

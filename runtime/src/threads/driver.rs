@@ -74,6 +74,7 @@ impl World {
                     self.pass_outcome(thread, ended);
                 }
             }
+            Task::Refuse(ticket, error) => self.refuse(ticket, error),
             Task::Trip(guard) => self.trip(guard),
             Task::Stop(thread) => self.stop(thread),
             Task::EndTimer(timer) => self.stop(timer),
@@ -125,10 +126,19 @@ impl World {
         self.finish(thread, value);
     }
 
+    /// A new call from outside is not to blame for what an earlier one left, unless there is no room for anything.
+    #[cold]
+    pub(crate) fn reconsider_memory(&mut self) {
+        if self.heap.is_hopelessly_over_limit() {
+            self.collect_all();
+        }
+        self.threads.is_out_of_memory = self.heap.is_hopelessly_over_limit();
+    }
+
     /// A script can catch the error. One that then goes on filling the heap is ended.
     #[cold]
     fn run_out_of_memory(&mut self, thread: Thread) {
-        self.threads.is_out_of_memory = false;
+        self.threads.is_out_of_memory = self.heap.is_hopelessly_over_limit();
         if self.heap.is_far_over_limit() {
             self.threads.push(Task::Resume(thread, Value::NULL));
             self.threads.stop = Some(Stop::OverMemory);
@@ -147,6 +157,9 @@ impl World {
         owner: Option<Object>,
     ) -> Result<Value, Thread> {
         self.threads.is_interrupted = false;
+        if self.threads.is_out_of_memory {
+            self.heap.fuel.withhold();
+        }
         let frame = Frame::new(function, Pc(0), false, registers.len());
         if let Ran::Returned(result) = self.run_frame(frame, |register| registers[register], Value::NULL) {
             return Ok(result);
@@ -166,6 +179,9 @@ impl World {
     fn run_updates(&mut self, next: u32, end: u32) {
         let Some(run) = self.image.updates.as_ref().map(|updates| updates.run) else { return };
         self.threads.hooks_begun += 1;
+        if self.threads.is_out_of_memory {
+            return self.run_one_update(next, end);
+        }
         self.threads.is_interrupted = false;
         let [from, to] = [next, end].map(|position| Value::from(position as usize));
         let registers = [Value::NULL, self.scene.update_hooks().into(), from, to, self.clock.dt.into()];
@@ -179,12 +195,28 @@ impl World {
         if self.threads.unwound.is_empty() {
             self.stop_if_out_of_fuel();
         } else {
-            let entity = self.suspend_updates(next as usize - 1);
-            let thread = self.heap.new_thread(ThreadState::Running, entity);
-            thread.set(ThreadFlag::Update, true);
+            let thread = self.new_update_thread(next as usize - 1);
             let stored = self.store_unwound(thread);
             self.take_up_request(thread, stored);
         }
+    }
+
+    /// On a thread of its own, which an error can be thrown in before it begins.
+    #[cold]
+    fn run_one_update(&mut self, next: u32, end: u32) {
+        let hooks = self.scene.update_hooks();
+        let due = (next..end).find_map(|position| Some((position, hooks.at(position as usize).as_callable()?)));
+        let Some((position, (function, state))) = due else { return };
+        self.threads.push(Task::Updates { next: position + 1, end });
+        let thread = self.new_update_thread(position as usize);
+        self.call_in(thread, function, state, &[self.clock.dt.into()]);
+    }
+
+    fn new_update_thread(&mut self, position: usize) -> Thread {
+        let entity = self.suspend_updates(position);
+        let thread = self.heap.new_thread(ThreadState::Running, entity);
+        thread.set(ThreadFlag::Update, true);
+        thread
     }
 
     #[inline(always)]

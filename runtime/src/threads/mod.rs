@@ -78,6 +78,8 @@ pub enum Task {
     Reply(Thread, Thread),
     /// A wait is over, with this value.
     Wake(Ticket, Value),
+    /// The host call that the ticket's holder waits for throws this.
+    Refuse(Ticket, Value),
     /// The thread that the ticket's holder awaits has ended.
     Join(Ticket, Thread),
     /// The event of an `endon` has come.
@@ -132,7 +134,7 @@ impl Task {
         match self {
             Task::Resume(thread, value) | Task::Return(thread, value) => [thread.into(), value],
             Task::Await(first, second) | Task::Reply(first, second) => [first.into(), second.into()],
-            Task::Wake(ticket, value) => [ticket.to_value(), value],
+            Task::Wake(ticket, value) | Task::Refuse(ticket, value) => [ticket.to_value(), value],
             Task::Join(ticket, thread) => [ticket.to_value(), thread.into()],
             Task::Trip(guard) => [guard.into(), Value::NULL],
             Task::Stop(thread) | Task::EndTimer(thread) => [thread.into(), Value::NULL],
@@ -172,7 +174,8 @@ pub struct Threads {
     at_frame_end: VecDeque<Ticket>,
     /// Counts the hooks and timers that have begun, so that a long one can be told from many short ones.
     pub hooks_begun: u64,
-    is_out_of_memory: bool,
+    /// The last collection left the heap over its limit, and the next thread to go on will hear of it.
+    pub is_out_of_memory: bool,
     /// The last request was a `Retry`.
     is_retrying: bool,
     reported: FxHashSet<Option<Place>>,

@@ -37,6 +37,14 @@ impl Task {
 }
 
 impl Threads {
+    /// If the frame's end is being served, leaves those still waiting for it to the next frame. They could keep it going for ever.
+    pub fn cut_frame_end_short(&mut self) {
+        if !self.tasks.iter().any(|task| matches!(task, Task::Timers | Task::Updates { .. })) {
+            self.tasks.retain(|task| !matches!(task, Task::EndFrame));
+            self.traced_tasks = 0;
+        }
+    }
+
     #[inline]
     pub fn new_run(&mut self) -> RunId {
         self.last_run.0 += 1;
@@ -146,10 +154,19 @@ impl World {
     }
 
     pub(crate) fn answer_ticket(&mut self, ticket: Ticket, outcome: Outcome) {
+        let task = match outcome {
+            Ok(value) => Task::Wake(ticket, value),
+            Err(unwind) => {
+                Task::Refuse(ticket, self.heap.new_text(&unwind.into_message().unwrap_or_default()).ok().into())
+            }
+        };
+        self.threads.push(task);
+    }
+
+    pub(super) fn refuse(&mut self, ticket: Ticket, error: Value) {
         if let Some(thread) = ticket.holder() {
             self.activate(thread);
-            let is_stopped = self.is_interrupted(thread);
-            self.answer_thread(thread, if is_stopped { Ok(Value::NULL) } else { outcome });
+            if self.is_interrupted(thread) { self.resume(thread, Value::NULL) } else { self.throw(thread, error) }
         }
     }
 

@@ -99,7 +99,7 @@ impl Array {
             .access(|core, array| array_in(array).iter().map(|item| core.export(item)).collect(), |items| items.clone())
     }
 
-    /// Replaces all the items. If one is refused, none is replaced.
+    /// Replaces all the items. If one cannot enter the world, none is replaced.
     pub fn replace(&self, new: Vec<Value>) -> Result<()> {
         self.0.access(
             |core, array| {

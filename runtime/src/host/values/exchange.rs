@@ -130,7 +130,7 @@ impl Adoption {
                     .ok_or_else(|| Error::refused("the host object no longer exists, so its handle is stale"))?;
                 let made = core.object_for(&object);
                 // If that was the last `Arc`, the host's destructor runs now.
-                core.lend(|| drop(crate::host::callbacks::contained(|| Ok(std::mem::drop(object)))));
+                let _ = core.lend(|| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(object))));
                 Ok(made?
                     .ok_or_else(|| {
                         Error::refused("the host object's type was not declared before a script was loaded")

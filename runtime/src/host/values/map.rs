@@ -146,7 +146,7 @@ impl Core {
     }
 }
 
-/// A map, locked. It has the methods of [`Map`].
+/// A map, locked for reading.
 pub struct MapGuard<'map> {
     map: &'map Map,
     _hold: Hold<'map, Entries>,
@@ -164,11 +164,25 @@ impl MapWriteGuard<'_> {
     }
 }
 
-impl Deref for MapGuard<'_> {
-    type Target = Map;
+impl MapGuard<'_> {
+    /// As [`Map::len`].
+    pub fn len(&self) -> usize {
+        self.map.len()
+    }
 
-    fn deref(&self) -> &Map {
-        self.map
+    /// As [`Map::is_empty`].
+    pub fn is_empty(&self) -> bool {
+        self.map.is_empty()
+    }
+
+    /// As [`Map::get`].
+    pub fn get(&self, key: impl Into<Value>) -> Option<Value> {
+        self.map.get(key)
+    }
+
+    /// As [`Map::entries`].
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        self.map.entries()
     }
 }
 
