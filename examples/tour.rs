@@ -69,7 +69,7 @@ fn host_functions() -> Result<()> {
     assert_eq!(said.to_string(), r#"["hoho", 5, "no such slot"]"#);
 
     // Uses are checked at load, as those of built-ins are.
-    assert!(engine.load_source("typo", "chear(1)").unwrap_err().to_string().contains("did you mean 'cheer'?"));
+    assert!(engine.load_source("typo", "cheers(1)").unwrap_err().to_string().contains("did you mean 'cheer'?"));
     Ok(())
 }
 

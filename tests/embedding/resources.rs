@@ -99,6 +99,11 @@ fn garbage_does_not_count_against_what_the_host_stores() {
             game.script.set_global("big", Value::Null)?;
         }
         (0..3).try_for_each(|_| game.call("take", &[page()]).map(drop))?;
+        for _ in 0..3 {
+            game.thread("take", &[page()])?.run(u64::MAX)?;
+            game.engine.world().level().set("page", page())?;
+            game.engine.world().level().remove("page");
+        }
         (0..3).try_for_each(|_| game.call("fetch", &[]).map(drop))
     });
 }

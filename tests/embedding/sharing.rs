@@ -125,6 +125,9 @@ fn watch(place) {
 /// Enough turns for the JIT to specialise a loop.
 const HOT: i64 = 30_000;
 
+/// The arguments of a `store` that is yet to be made.
+type Order = (cogc::Script, i64, Value);
+
 fn store(script: &cogc::Script, place: i64, value: &Value) -> cogc::Result<()> {
     let holder = |name| script.global(name).unwrap();
     match place {
@@ -163,7 +166,7 @@ fn a_paused_hot_loop_sees_a_write_of_any_type() {
 fn a_hot_loop_sees_a_write_by_a_host_function_in_the_same_turn() {
     both_ways(|way| {
         for is_leaf in [true, false] {
-            let order: Arc<Mutex<Option<(cogc::Script, i64, Value)>>> = Arc::default();
+            let order: Arc<Mutex<Option<Order>>> = Arc::default();
             let game = way.load_with(WATCHER, &|engine| {
                 let order = Arc::clone(&order);
                 let poke = move |turn: i64| {

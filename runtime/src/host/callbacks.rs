@@ -276,7 +276,7 @@ impl Core {
     }
 
     #[cold]
-    fn explain(&self, function: HostId, fault: Fault) -> Unwind {
+    pub(super) fn explain(&self, function: HostId, fault: Fault) -> Unwind {
         let declared = &self.image.tables.host.functions[function.index()];
         let message = match fault {
             Fault::Error(message) => message,

@@ -120,6 +120,31 @@ impl Seat {
 pub struct Lender(Option<NonNull<Seat>>);
 
 impl Core {
+    /// Does `work`, which imports values, again after a collection if garbage may have left it no room.
+    /// Every `Raw` that the caller has in hand is rooted.
+    #[inline(always)]
+    pub(super) fn with_room<T>(&mut self, work: impl Fn(&mut Core) -> crate::Result<T>) -> crate::Result<T> {
+        let mut is_first = true;
+        loop {
+            match work(self) {
+                Err(error) if std::mem::take(&mut is_first) && self.make_room(&error) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Nothing can be collected under a leaf, whose callers' frames are on the native stack.
+    #[cold]
+    fn make_room(&mut self, refusal: &crate::Error) -> bool {
+        // SAFETY: as in `lend`.
+        let is_lent = self.host.lender.0.is_none_or(|seat| unsafe { seat.as_ref() }.is_lent.get());
+        let can_help = refusal.kind() == crate::ErrorKind::OutOfMemory && !is_lent;
+        if can_help {
+            self.collect(true);
+        }
+        can_help
+    }
+
     /// `work` does not unwind.
     #[inline(always)]
     pub(super) fn lend<T>(&mut self, work: impl FnOnce() -> T) -> T {

@@ -254,10 +254,13 @@ impl Core {
     fn finish_unusual_call(&mut self, function: HostId, call: &mut Call) -> Option<HostId> {
         match call.unusual.take().unwrap_or(Ok(Value::Null)) {
             Ok(_) if call.waits => self.postpone(call.number),
-            result => match self.result_for_script(function, result) {
-                Ok(value) => return self.finish_host_call(value),
-                Err(unwind) => self.fail_host_call(unwind),
-            },
+            result => {
+                match result.map_err(|fault| self.explain(function, fault)).and_then(|value| self.import_answer(&value))
+                {
+                    Ok(value) => return self.finish_host_call(value),
+                    Err(unwind) => self.fail_host_call(unwind),
+                }
+            }
         }
         None
     }
@@ -270,12 +273,11 @@ impl Core {
     }
 
     fn deliver_reply(&mut self, call: u64, result: Result<Value, String>) {
-        if let Some(ticket) =
-            self.host.postponed.remove(&call).and_then(|root| Ticket::from_value(self.host.roots.remove(root)))
-        {
-            let outcome = result
-                .map_err(|message| Unwind::Error(message.into()))
-                .and_then(|value| self.import_for_script(&value));
+        let Some(root) = self.host.postponed.remove(&call) else { return };
+        // The ticket keeps its root until the import, which may collect, is over.
+        let outcome =
+            result.map_err(|message| Unwind::Error(message.into())).and_then(|value| self.import_answer(&value));
+        if let Some(ticket) = Ticket::from_value(self.host.roots.remove(root)) {
             self.answer_ticket(ticket, outcome);
         }
     }

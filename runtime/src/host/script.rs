@@ -101,7 +101,7 @@ impl Script {
                 let guess = did_you_mean(name.rsplit('.').next().unwrap_or(name), known);
                 return Err(Error::refused(format!("the script has no variable '{name}'{guess}")));
             };
-            let value = core.import(&value)?;
+            let value = core.import_with_room(&value)?;
             let value = core.checked_for_field(state.layout(), slot, value)?;
             Ok(core.set_slot(state, slot, value, false)?)
         })

@@ -66,9 +66,11 @@ impl Core {
 impl Thread {
     pub(super) fn new(script: &Script, function: &Function, args: &[Value]) -> Result<Thread> {
         script.world().home().access(|core| {
-            let (owner, mut registers) = (core.owner_for(Some(script))?, Vec::new());
-            let callee = function.prepare(core, args, &mut registers)?;
-            let registers = core.heap.array_of(registers)?;
+            let owner = core.owner_for(Some(script))?;
+            let (callee, registers) = core.with_room(|core| {
+                let mut registers = Vec::new();
+                Ok((function.prepare(core, args, &mut registers)?, core.heap.array_of(registers)?))
+            })?;
             let thread = core.heap.new_thread(ThreadState::Running, owner);
             thread.set(ThreadFlag::Claimed, true);
             let (thread, call) = (Root::new(core, thread.into()), Some((callee, Root::new(core, registers.into()))));
@@ -138,7 +140,12 @@ impl World {
         other: impl FnOnce(Value) -> Result<R>,
     ) -> Result<R> {
         let mut running = self.begin_running(None, u64::MAX)?;
-        let begun = running.with(|core| core.begin_call(script, function, args))?;
+        let begun = running.with(|core| {
+            core.with_room(
+                #[inline(always)]
+                |core| core.begin_call(script, function, args),
+            )
+        })?;
         if let Ok(result) = begun
             && let Some(typed) = plain(Plain(result))
         {

@@ -68,7 +68,7 @@ impl Array {
         self.0.access(
             |core, array| {
                 check_index(index, array_in(array).len())?;
-                let value = core.import(&value)?;
+                let value = core.import_with_room(&value)?;
                 // Importing can run a host's destructor, which could shorten the array.
                 Ok(core.set_index(array, index.into(), value)?)
             },
@@ -80,7 +80,9 @@ impl Array {
     pub fn push(&self, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
         self.0.access(
-            |core, array| core.import(&value).and_then(|value| Ok(array_in(array).push(&mut core.heap, value)?)),
+            |core, array| {
+                core.import_with_room(&value).and_then(|value| Ok(array_in(array).push(&mut core.heap, value)?))
+            },
             |items| {
                 items.push(value.clone());
                 Ok(())
@@ -103,7 +105,8 @@ impl Array {
     pub fn replace(&self, new: Vec<Value>) -> Result<()> {
         self.0.access(
             |core, array| {
-                let new = new.iter().map(|item| core.import(item)).collect::<Result<Vec<Raw>>>()?;
+                let new =
+                    core.with_room(|core| new.iter().map(|item| core.import(item)).collect::<Result<Vec<Raw>>>())?;
                 array_in(array).truncate(0);
                 Ok(new.into_iter().try_for_each(|item| array_in(array).push(&mut core.heap, item))?)
             },

@@ -25,6 +25,15 @@ impl From<Unwind> for Error {
     }
 }
 
+#[cold]
+fn refusal_in_script(error: Error) -> Unwind {
+    match error.kind() {
+        // Not `Unwind::OutOfMemory`, which would have the host called again.
+        ErrorKind::OutOfMemory => Unwind::Error(Unwind::OUT_OF_MEMORY.into()),
+        _ => Unwind::Error(error.message().into()),
+    }
+}
+
 impl Value {
     /// The heap's form of a value that needs no heap.
     #[inline(always)]
@@ -192,14 +201,20 @@ impl Core {
         Ok(raw)
     }
 
+    /// As `import`, and may collect first, so every `Raw` that the caller has in hand is rooted.
+    pub(in crate::host) fn import_with_room(&mut self, value: &Value) -> Result<Raw> {
+        self.with_room(|core| core.import(value))
+    }
+
     /// As `import`, where a refusal is an error in the script.
     #[inline(always)]
     pub(in crate::host) fn import_for_script(&mut self, value: &Value) -> Outcome {
-        self.import(value).map_err(|error| match error.kind() {
-            // Not `Unwind::OutOfMemory`, which would have the host called again.
-            ErrorKind::OutOfMemory => Unwind::Error(Unwind::OUT_OF_MEMORY.into()),
-            _ => Unwind::Error(error.message().into()),
-        })
+        self.import(value).map_err(refusal_in_script)
+    }
+
+    /// As `import_for_script`, and may collect as `import_with_room` does.
+    pub(in crate::host) fn import_answer(&mut self, value: &Value) -> Outcome {
+        self.import_with_room(value).map_err(refusal_in_script)
     }
 
     /// A key to look up. One that is not in this world cannot be in its maps, and is not adopted.

@@ -96,7 +96,7 @@ impl Map {
         let key = Key::new(&key).ok_or_else(|| Error::refused(format!("{key} cannot be a key of a map")))?;
         self.0.access(
             |core, map| {
-                let (key, value) = (core.import(&key.0)?, core.import(&value)?);
+                let (key, value) = core.with_room(|core| Ok((core.import(&key.0)?, core.import(&value)?)))?;
                 Ok(core.map_set(map_in(map), key, value)?)
             },
             |entries| {
