@@ -140,7 +140,7 @@ impl Core {
         let is_lent = self.host.lender.0.is_none_or(|seat| unsafe { seat.as_ref() }.is_lent.get());
         let can_help = refusal.kind() == crate::ErrorKind::OutOfMemory && !is_lent;
         if can_help {
-            self.collect(true);
+            self.collect_all();
         }
         can_help
     }
