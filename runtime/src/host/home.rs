@@ -48,16 +48,6 @@ impl<T> Tray<T> {
         self.has_items.store(false, Ordering::Relaxed);
         std::mem::take(&mut items)
     }
-
-    pub fn take_where(&self, is_wanted: impl Fn(&T) -> bool) -> Vec<T> {
-        if self.is_empty() {
-            return Vec::new();
-        }
-        let mut items = self.items.lock();
-        let taken = items.extract_if(.., |item| is_wanted(item)).collect();
-        self.has_items.store(!items.is_empty(), Ordering::Relaxed);
-        taken
-    }
 }
 
 /// Whoever holds the lock may take the pointer out, and so gets the only `&mut Core`.
