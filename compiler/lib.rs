@@ -7,7 +7,7 @@
 #![warn(missing_docs)]
 
 pub use cog_runtime::*;
-pub use embed::Build;
+pub use embed::{Build, keep_jit_linked};
 
 // The stages, in the order that a script passes through them. None of them does any I/O.
 

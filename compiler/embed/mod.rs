@@ -15,6 +15,14 @@ use cog_runtime::{Error, ErrorKind, Place, Result};
 
 inventory::submit!(JitFactory(|| Box::new(JitLoader::default())));
 
+/// A C linker takes from an archive only the objects that something refers to, and nothing refers to
+/// the registration above. A module's items share an object, so a call of this brings it along.
+#[doc(hidden)]
+#[inline(never)]
+pub fn keep_jit_linked() {
+    std::hint::black_box(());
+}
+
 fn load_error(message: String) -> Error {
     Error::new(ErrorKind::Load, message)
 }
