@@ -19,7 +19,7 @@ pub use runs::{RunId, Stop};
 
 use crate::declarations::HostId;
 use crate::heap::{Array, Marker, Object, Text, Thread, Ticket, Value};
-use crate::image::{FunctionId, Place, UnitId};
+use crate::image::{FunctionId, Pc, Place, UnitId};
 use crate::world::{Outcome, Unwind, World};
 use frames::Unwound;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -152,6 +152,8 @@ pub struct Threads {
     /// The tasks of the runs that are paused, or in a call of the host.
     parked: FxHashMap<RunId, Vec<Task>>,
     stop: Option<Stop>,
+    /// The thread that is calling the host, while its top frame is still `Machine::first_frame`.
+    unstored: Option<(Thread, FunctionId, Pc)>,
     /// How many of the tasks a collection has seen already.
     traced_tasks: usize,
     /// How many of the tasks hold back a thread.
@@ -219,14 +221,21 @@ impl Threads {
 
 impl World {
     /// Makes the running thread unwind, and the driver take up the request.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn request<T>(&mut self, request: Request) -> Outcome<T> {
         self.threads.request = Some(request);
         Err(Unwind::Requested)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_unwinding(&mut self, unwind: Unwind) {
+        if !matches!(unwind, Unwind::Requested) {
+            self.request_failure(unwind);
+        }
+    }
+
+    #[cold]
+    fn request_failure(&mut self, unwind: Unwind) {
         match unwind {
             Unwind::Requested => {}
             Unwind::OutOfMemory => self.threads.request = Some(Request::Retry),
