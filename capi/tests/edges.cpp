@@ -164,7 +164,7 @@ static void errors_are_data() {
 static void limits_leave_the_engine_usable() {
     Game game;
     OK(game.load("fn spin() { while true {} }\nfn fine() {}\n"
-                 "fn hoard() {\nvar all = []\nwhile true { try { all.push([1, 2, 3]) } catch {} }\n}"));
+                 "fn hoard() {\nvar chain = null\nwhile true { try { while true { chain = [chain] } } catch {} }\n}"));
     std::atomic<bool> is_done(false);
     std::thread watchdog([&] {
         while (!is_done) cog_engine_interrupt(game.engine), std::this_thread::yield();
