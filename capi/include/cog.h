@@ -61,7 +61,8 @@ typedef union CogPayload {
   const void *handle;
 } CogPayload;
 
-// Anything that a script can hold. All zero is null. Copying the struct borrows it; `cog_value_clone` makes another owner.
+// Anything that a script can hold. All zero is null. Copying the struct borrows it; `cog_value_clone` makes
+// another owner.
 typedef struct CogValue {
   CogType type;
   union CogPayload as;
@@ -86,7 +87,8 @@ typedef struct CogText {
   size_t length;
 } CogText;
 
-// Receives text without a line end. `error` is null unless the text is the report of one. Both are borrowed until it returns.
+// Receives text without a line end. `error` is null unless the text is the report of one. Both are borrowed
+// until it returns.
 typedef void (*CogLogSink)(void *user, CogLogLevel level, struct CogText text, const struct CogError *error);
 
 // The work of `cog_engine_with_lock`. It returns null, or an error that it owns.
@@ -185,8 +187,9 @@ typedef uint32_t CogStatus;
 extern "C" {
 #endif // __cplusplus
 
-// Declares a function, such as "fn track(position)" or "fn audio.play(name, volume = 1)". Doc comment lines may come first.
-// It runs without the engine's lock, so it may block, and may call scripts. The engine takes ownership of `user`.
+// Declares a function, such as "fn track(position)" or "fn audio.play(name, volume = 1)". Doc comment lines
+// may come first. It runs without the engine's lock, so it may block, and may call scripts. The engine takes
+// ownership of `user`.
 struct CogError *cog_engine_function(const struct CogEngine *engine,
                                      CogCString declaration,
                                      CogFunction function,
@@ -265,10 +268,9 @@ struct CogError *cog_engine_new_linked(const struct CogProgram *program, struct 
 // Frees an engine that the caller owns. Its scripts, threads and values stay usable, and are freed separately.
 void cog_engine_free(struct CogEngine *engine);
 
-// Declares a constant, such as "GRAVITY" or "physics.GRAVITY". The value is borrowed: null, a bool, a number, a string or a vector.
-struct CogError *cog_engine_constant(const struct CogEngine *engine,
-                                     CogCString name,
-                                     struct CogValue value);
+// Declares a constant, such as "GRAVITY" or "physics.GRAVITY". The value is borrowed: null, a bool, a
+// number, a string or a vector.
+struct CogError *cog_engine_constant(const struct CogEngine *engine, CogCString name, struct CogValue value);
 
 // Declares something that needs no callback: "const GRAVITY = 9.8", "library game.audio" or "hook on_hit".
 struct CogError *cog_engine_declare(const struct CogEngine *engine, CogCString declaration);
@@ -324,7 +326,8 @@ struct CogPlace cog_error_trace(const struct CogError *error, size_t index);
 // by the path that it was built with.
 struct CogError *cog_engine_load(const struct CogEngine *engine, CogCString path, struct CogScript **out);
 
-// As `cog_engine_load`, from `length` bytes of borrowed text that reports call `name`. It needs the JIT. The caller owns the script.
+// As `cog_engine_load`, from `length` bytes of borrowed text that reports call `name`. It needs the JIT. The
+// caller owns the script.
 struct CogError *cog_engine_load_source(const struct CogEngine *engine,
                                         CogCString name,
                                         const char *text,
@@ -337,10 +340,9 @@ struct CogError *cog_script_unload(const struct CogScript *script);
 // Frees a handle that the caller owns. Unless it was unloaded, the script goes on running in its engine.
 void cog_script_free(struct CogScript *script);
 
-// A top-level variable by its full name: "score", "army.recruits". The caller owns the value. An unknown name is refused.
-struct CogError *cog_script_global(const struct CogScript *script,
-                                   CogCString name,
-                                   struct CogValue *out);
+// A top-level variable by its full name: "score", "army.recruits". The caller owns the value. An unknown
+// name is refused.
+struct CogError *cog_script_global(const struct CogScript *script, CogCString name, struct CogValue *out);
 
 // Assigns a borrowed value to a top-level variable. A typed one checks it, and a constant is refused.
 struct CogError *cog_script_set_global(const struct CogScript *script, CogCString name, struct CogValue value);
@@ -357,14 +359,16 @@ struct CogError *cog_script_invoke(const struct CogScript *script,
                                    size_t count,
                                    struct CogValue *out);
 
-// As `cog_script_invoke`, on behalf of no script: for a function that a script handed over. The caller owns the result.
+// As `cog_script_invoke`, on behalf of no script: for a function that a script handed over. The caller owns
+// the result.
 struct CogError *cog_engine_invoke(const struct CogEngine *engine,
                                    struct CogValue function,
                                    const struct CogValue *args,
                                    size_t count,
                                    struct CogValue *out);
 
-// Makes a thread that will call a function. It and `count` arguments are borrowed, and the caller owns the thread. Nothing runs yet.
+// Makes a thread that will call a function. It and `count` arguments are borrowed, and the caller owns the
+// thread. Nothing runs yet.
 struct CogError *cog_thread_new(const struct CogScript *script,
                                 struct CogValue function,
                                 const struct CogValue *args,

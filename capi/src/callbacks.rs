@@ -34,7 +34,8 @@ pub const COG_LOG_WARNING: CogLogLevel = 1;
 /// `log.error`, or an error that nothing caught.
 pub const COG_LOG_ERROR: CogLogLevel = 2;
 
-/// Receives text without a line end. `error` is null unless the text is the report of one. Both are borrowed until it returns.
+/// Receives text without a line end. `error` is null unless the text is the report of one. Both are borrowed
+/// until it returns.
 pub type CogLogSink =
     Option<unsafe extern "C" fn(user: *mut c_void, level: CogLogLevel, text: CogText, error: Option<&CogError>)>;
 
@@ -93,8 +94,9 @@ fn host_function(
     })
 }
 
-/// Declares a function, such as "fn track(position)" or "fn audio.play(name, volume = 1)". Doc comment lines may come first.
-/// It runs without the engine's lock, so it may block, and may call scripts. The engine takes ownership of `user`.
+/// Declares a function, such as "fn track(position)" or "fn audio.play(name, volume = 1)". Doc comment lines
+/// may come first. It runs without the engine's lock, so it may block, and may call scripts. The engine takes
+/// ownership of `user`.
 #[unsafe(no_mangle)]
 pub extern "C" fn cog_engine_function(
     engine: Option<&CogEngine>,

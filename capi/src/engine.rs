@@ -44,7 +44,8 @@ pub extern "C" fn cog_engine_free(engine: Option<Box<CogEngine>>) {
     quietly(|| drop(engine));
 }
 
-/// Declares a constant, such as "GRAVITY" or "physics.GRAVITY". The value is borrowed: null, a bool, a number, a string or a vector.
+/// Declares a constant, such as "GRAVITY" or "physics.GRAVITY". The value is borrowed: null, a bool, a
+/// number, a string or a vector.
 #[unsafe(no_mangle)]
 pub extern "C" fn cog_engine_constant(
     engine: Option<&CogEngine>,

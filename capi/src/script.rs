@@ -29,7 +29,8 @@ pub extern "C" fn cog_engine_load(
     produce(out, || Ok(Box::new(CogScript(required(engine, "engine")?.0.load(path.read("path")?)?))))
 }
 
-/// As `cog_engine_load`, from `length` bytes of borrowed text that reports call `name`. It needs the JIT. The caller owns the script.
+/// As `cog_engine_load`, from `length` bytes of borrowed text that reports call `name`. It needs the JIT. The
+/// caller owns the script.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cog_engine_load_source(
     engine: Option<&CogEngine>,
@@ -57,7 +58,8 @@ pub extern "C" fn cog_script_free(script: Option<Box<CogScript>>) {
     quietly(|| drop(script));
 }
 
-/// A top-level variable by its full name: "score", "army.recruits". The caller owns the value. An unknown name is refused.
+/// A top-level variable by its full name: "score", "army.recruits". The caller owns the value. An unknown
+/// name is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn cog_script_global(
     script: Option<&CogScript>,
@@ -117,7 +119,8 @@ pub unsafe extern "C" fn cog_script_invoke(
     })
 }
 
-/// As `cog_script_invoke`, on behalf of no script: for a function that a script handed over. The caller owns the result.
+/// As `cog_script_invoke`, on behalf of no script: for a function that a script handed over. The caller owns
+/// the result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cog_engine_invoke(
     engine: Option<&CogEngine>,

@@ -25,7 +25,8 @@ fn exclusive(thread: Option<&CogThread>) -> Outcome<MutexGuard<'_, Thread>> {
     required(thread, "thread")?.0.try_lock().map_err(|_| refused("the thread is running already"))
 }
 
-/// Makes a thread that will call a function. It and `count` arguments are borrowed, and the caller owns the thread. Nothing runs yet.
+/// Makes a thread that will call a function. It and `count` arguments are borrowed, and the caller owns the
+/// thread. Nothing runs yet.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cog_thread_new(
     script: Option<&CogScript>,

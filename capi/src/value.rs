@@ -41,7 +41,8 @@ pub union CogPayload {
     handle: *const c_void,
 }
 
-/// Anything that a script can hold. All zero is null. Copying the struct borrows it; `cog_value_clone` makes another owner.
+/// Anything that a script can hold. All zero is null. Copying the struct borrows it; `cog_value_clone` makes
+/// another owner.
 #[repr(C)]
 pub struct CogValue {
     r#type: CogType,

@@ -15,7 +15,8 @@ fn output_of(command: &mut Command) -> String {
     stdout.into_owned()
 }
 
-/// Cargo builds the archive beside this test, but does not say under which hash. The newest one made from `jit.rs` is current.
+/// Cargo builds the archive beside this test, but does not say under which hash. The newest one made from
+/// `jit.rs` is current.
 fn library_with_jit() -> PathBuf {
     let folder = std::env::current_exe().unwrap().with_file_name("");
     let archives = fs::read_dir(&folder).unwrap().filter_map(|entry| {
