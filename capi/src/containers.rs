@@ -97,7 +97,10 @@ pub extern "C" fn cog_map_set(map: CogValue, key: CogValue, value: CogValue) -> 
 /// Removes a borrowed key, if the map has it.
 #[unsafe(no_mangle)]
 pub extern "C" fn cog_map_remove(map: CogValue, key: CogValue) -> Option<Box<CogError>> {
-    attempt(|| Ok(map.map()?.remove(key.copy()?)).map(drop))
+    attempt(|| {
+        map.map()?.remove(key.copy()?);
+        Ok(())
+    })
 }
 
 /// A new array of the keys, in insertion order. The caller owns it.
