@@ -29,19 +29,24 @@ fn variable(name: &str) -> String {
 /// Cargo has no stable way to depend on a static library, so this runs a second Cargo. The archive
 /// is always optimised: it is part of the user's game, however the compiler was built.
 fn build_runtime_archive() -> PathBuf {
-    for input in ["runtime/src", "runtime/Cargo.toml", "Cargo.lock"] {
+    for input in ["runtime/src", "runtime/build.rs", "runtime/Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let (target, folder) = (variable("TARGET"), Path::new(&variable("OUT_DIR")).join("runtime"));
-    let status = Command::new(variable("CARGO"))
-        .args(["rustc", "--package", "cog-runtime", "--lib", "--crate-type", "staticlib", "--profile", "shipped"])
-        .args(["--offline", "--target", &target, "--target-dir"])
-        .arg(&folder)
-        // Under `cargo clippy` this would lint the runtime a second time.
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env_remove("CARGO_BUILD_BUILD_DIR")
-        .status()
-        .expect("Cargo should start");
-    assert!(status.success(), "the runtime archive did not build");
+    let build = |flags: &[&str]| {
+        Command::new(variable("CARGO"))
+            .args(["rustc", "--package", "cog-runtime", "--lib", "--crate-type", "staticlib", "--profile", "shipped"])
+            .args(flags)
+            .args(["--target", &target, "--target-dir"])
+            .arg(&folder)
+            // Under `cargo clippy` this would lint the runtime a second time.
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove("CARGO_BUILD_BUILD_DIR")
+            .status()
+            .expect("Cargo should start")
+            .success()
+    };
+    // It resolves the whole workspace, of which an install or a dependent crate may have fetched only part.
+    assert!(build(&["--offline"]) || build(&[]), "the runtime archive did not build");
     folder.join(target).join("shipped/libcog_runtime.a")
 }
