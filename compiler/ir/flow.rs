@@ -1,6 +1,6 @@
 //! What each operation reads and writes, where it can go next, and which registers are live there.
 
-use super::{Function, HandlerKind, Op, Operand, Pc, Reg, Test};
+use super::{Function, HandlerKind, Op, Operand, Pc, Reg, Tag, Tags, Test};
 
 impl Test {
     pub fn operands(&self) -> Vec<Operand> {
@@ -8,6 +8,20 @@ impl Test {
             Test::Truthy(value) | Test::Tagged(value, _) | Test::Lacks { object: value, .. } => vec![value],
             Test::Compare(_, left, right) => vec![left, right],
         }
+    }
+
+    /// The tags that an operand must have, for the test to give this answer.
+    pub fn shows(self, answer: bool) -> Option<(Operand, Tags)> {
+        let everything = Tags::ANY | Tag::Unset;
+        Some(match (self, answer) {
+            (Test::Tagged(operand, tags), true) => (operand, tags),
+            (Test::Tagged(operand, tags), false) => (operand, everything - tags),
+            (Test::Truthy(operand), true) | (Test::Lacks { object: operand, .. }, false) => {
+                (operand, everything - Tag::Null)
+            }
+            (Test::Truthy(operand), false) => (operand, Tags::of(&[Tag::Null, Tag::Bool])),
+            _ => return None,
+        })
     }
 }
 

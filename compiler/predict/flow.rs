@@ -160,16 +160,7 @@ impl Walk<'_> {
     }
 
     fn assume(&mut self, test: Test, answer: bool) {
-        let everything = Tags::ANY | Tag::Unset;
-        let (operand, tags) = match (test, answer) {
-            (Test::Truthy(operand), true) | (Test::Lacks { object: operand, .. }, false) => {
-                (operand, everything - Tag::Null)
-            }
-            (Test::Truthy(operand), false) => (operand, Tags::of(&[Tag::Null, Tag::Bool])),
-            (Test::Tagged(operand, tags), true) => (operand, tags),
-            (Test::Tagged(operand, tags), false) => (operand, everything - tags),
-            _ => return,
-        };
+        let Some((operand, tags)) = test.shows(answer) else { return };
         let ty = self.get(operand);
         let narrowed = self.prediction.types.narrow(ty, tags);
         match operand {

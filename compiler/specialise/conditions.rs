@@ -39,16 +39,7 @@ impl Pass<'_> {
 
     /// Notes what the answer to a test shows.
     pub(super) fn learn(&mut self, test: Test, answer: bool) {
-        let everything = Tags::ANY | Tag::Unset;
-        let (operand, tags) = match (test, answer) {
-            (Test::Tagged(operand, tags), true) => (operand, tags),
-            (Test::Tagged(operand, tags), false) => (operand, everything - tags),
-            (Test::Truthy(operand), true) | (Test::Lacks { object: operand, .. }, false) => {
-                (operand, everything - Tag::Null)
-            }
-            (Test::Truthy(operand), false) => (operand, Tags::of(&[Tag::Null, Tag::Bool])),
-            _ => return,
-        };
+        let Some((operand, tags)) = test.shows(answer) else { return };
         let value = self.get(operand);
         self.narrow(value, tags);
     }

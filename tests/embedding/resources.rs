@@ -107,3 +107,20 @@ fn garbage_does_not_count_against_what_the_host_stores() {
         (0..3).try_for_each(|_| game.call("fetch", &[]).map(drop))
     });
 }
+
+#[test]
+fn a_host_can_collect_in_its_spare_time() {
+    both_ways(|way| {
+        let game = way.load("var spike = range(200_000).map(n => [n])")?;
+        let world = game.engine.world();
+        world.collect_garbage()?;
+        let before = world.heap_stats();
+        game.script.set_global("spike", ())?;
+        assert!(!world.collect_for(std::time::Duration::ZERO)?, "no time is too little");
+        while !world.collect_for(std::time::Duration::from_micros(100))? {}
+        let after = world.heap_stats();
+        assert_eq!(after.major_collections, before.major_collections + 1);
+        assert!(after.bytes < before.bytes / 8, "{before:?} and then {after:?}");
+        Ok(())
+    });
+}

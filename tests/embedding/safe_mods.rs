@@ -242,3 +242,89 @@ fn a_small_host_stack_is_enough() {
         std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap()
     });
 }
+
+#[test]
+fn an_interrupt_ends_a_thread_that_is_run_on_small_budgets() {
+    both_ways(|way| {
+        let game = way.load(&format!("fn spin() {{ while true {{ }} }}{HEALTHY}"))?;
+        let (mut first, mut second) = (game.thread("spin", &[])?, game.thread("spin", &[])?);
+        assert_eq!((first.run(1000)?, second.run(1000)?), (Status::Paused, Status::Paused));
+        game.engine.world().interrupter().interrupt();
+        assert_fails(first.run(1000), Interrupted, "interrupted");
+        assert_eq!(second.run(1000)?, Status::Paused, "one interrupt ends one script");
+        assert_usable(&game)
+    });
+}
+
+#[test]
+fn calls_that_each_allocate_a_little_cannot_creep_past_the_limit() {
+    const SOURCE: &str = "var head = null\nfn grow() { head = [head, 1, 2, 3, 4, 5, 6, 7] }\n";
+    both_ways(|way| {
+        let game = way.load(&format!("{SOURCE}fn update(dt) {{ grow() }}{HEALTHY}"))?;
+        let (world, grow) = (game.engine.world(), game.script.typed_function::<(), ()>("grow")?);
+        let by_step = || world.step(0.25);
+        let by_call = || grow.call(());
+        for attempt in [&by_step as &dyn Fn() -> Result<()>, &by_call] {
+            world.set_memory_limit(1 << 20);
+            let refused = (0..100_000).map(|_| attempt()).filter(Result::is_err).take(20).count();
+            assert_eq!(refused, 20);
+            assert!(world.memory_used() < 5 << 20, "{} bytes", world.memory_used());
+            game.script.set_global("head", ())?;
+            assert_usable(&game)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn asking_for_too_much_again_and_again_spends_the_budget() {
+    both_ways(|way| {
+        let source = "var tries = 0\nvar kept = range(100_000)\nfn beg() { while true { tries += 1; try { array(9_000_000, 0) } catch { } } }";
+        let game = way.load(source)?;
+        game.engine.world().set_memory_limit(LIMIT);
+        assert_eq!(game.thread("beg", &[])?.run(10_000)?, Status::Paused);
+        assert!(game.get::<i64>("tries") < 10, "each try is a full collection");
+        Ok(())
+    });
+}
+
+#[test]
+fn garbage_does_not_count_against_what_a_script_asks_for() {
+    both_ways(|way| {
+        let source = "fn one(i) { var a = array(700_000, i); for k in range(2) { a[k] = 1 }; return a.length }
+            fn all() { var total = 0; for i in range(8) { total += one(i) }; return total }";
+        let game = way.load(source)?;
+        game.engine.world().set_memory_limit(LIMIT);
+        assert_eq!(game.call("all", &[])?, 5_600_000.into());
+        Ok(())
+    });
+}
+
+#[test]
+fn a_script_that_quits_does_not_end_the_others_that_got_replies() {
+    both_ways(|way| {
+        let source = "thread (() => { ask(); quit(3) })()\nthread (() => print(ask()))()";
+        let game = way.load_with(source, &|engine| engine.function("fn ask()", |call| call.wait().send("heard")))?;
+        assert_fails(game.step(), cogc::ErrorKind::Quit, "quit(3)");
+        assert_eq!(game.log.take(), ["heard"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_log_sink_that_makes_a_script_print_is_stopped() {
+    both_ways(|way| {
+        let game = way.load("fn shout() { print(\"echo\") }")?;
+        let (shout, refusals) = (game.script.typed_function::<(), ()>("shout")?, Arc::new(std::sync::Mutex::new(0)));
+        let counted = Arc::clone(&refusals);
+        game.engine.on_log(move |_| {
+            let is_refused = shout.call(()).is_err();
+            *counted.lock().unwrap() += u32::from(is_refused);
+        });
+        game.call("shout", &[])?;
+        // The sink holds the script, which would keep its world alive.
+        game.engine.on_log(|_| ());
+        assert_eq!(*refusals.lock().unwrap(), 1);
+        Ok(())
+    });
+}

@@ -286,7 +286,6 @@ fn typed_variables_are_checked_and_constants_refused() {
 }
 
 #[test]
-#[cfg(feature = "glam")]
 fn glam_vectors_convert() {
     every_way(|way| {
         let game = way.load_with("fn aim(v) { return flatten(v * 2) }", &|engine| {
