@@ -124,3 +124,13 @@ fn a_host_can_collect_in_its_spare_time() {
         Ok(())
     });
 }
+
+#[test]
+fn a_refused_store_leaves_a_container_free_for_another_world() {
+    both_ways(|way| {
+        let (first, second) = (way.load("var count: int = 0")?, way.load("var anything = 0")?);
+        let array = cogc::Value::array([1.into()]);
+        assert!(first.script.set_global("count", array.clone()).is_err());
+        second.script.set_global("anything", array)
+    });
+}

@@ -328,3 +328,19 @@ fn a_log_sink_that_makes_a_script_print_is_stopped() {
         Ok(())
     });
 }
+
+#[test]
+fn an_interrupt_cannot_be_caught_through_a_host_function() {
+    both_ways(|way| {
+        let source = "fn outer() { try { back(() => { while true { } }) } catch { print(\"caught\") } }";
+        let game = way.load_with(source, &|engine| {
+            engine.function("fn back(f)", |call| {
+                call.world().interrupter().interrupt();
+                call.world().invoke(&call.args[0].to::<Function>().unwrap(), &[])
+            })
+        })?;
+        assert_fails(game.call("outer", &[]), Interrupted, "interrupted");
+        assert!(game.log.take().is_empty());
+        Ok(())
+    });
+}

@@ -14,11 +14,16 @@ use crate::world::Unwind;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 /// The fuel between two offers of the lock to other OS threads: some tens of microseconds.
 const SLICE: i64 = 20_000;
 /// How deep host and script may call each other. Each level takes a little of the host's stack.
 const DEEPEST: usize = 64;
+
+/// After an interrupt has ended one hook of a step, a later one gets this long. The step must come back
+/// even if every hook is endless, and a hook that is only busy should not be ended with the guilty one.
+const GRACE: Duration = Duration::from_millis(100);
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
@@ -56,7 +61,7 @@ fn refusal_to_run() -> Error {
 fn wait_for_turn(lock: &mut Lock) {
     #[cold]
     fn step_aside(lock: &mut Lock) {
-        Lock::unlocked_fair(lock, || std::thread::sleep(std::time::Duration::from_micros(200)));
+        Lock::unlocked_fair(lock, || std::thread::sleep(Duration::from_micros(200)));
     }
     while lock.is_between_slices.get() {
         step_aside(lock);
@@ -172,11 +177,20 @@ impl Running<'_> {
 
     /// Gives false if the budget ran out first.
     pub fn drive(&mut self) -> bool {
-        let mut last_hook = self.with(|core| core.threads.hooks_begun);
+        let (mut last_hook, mut suspected_since) = (self.with(|core| core.threads.hooks_begun), None);
         loop {
             match self.with(Core::drive) {
                 Stop::Idle => return true,
-                Stop::HostCall(function) => self.call_host(function),
+                Stop::HostCall(function) => {
+                    self.call_host(function);
+                    // If it has ended a script that the host function ran, this one must not get to catch that.
+                    if self.is_interrupted()
+                        && self.failure.is_none()
+                        && self.with(|core| core.host.interrupts_served) > self.interrupts_before
+                    {
+                        self.interrupt();
+                    }
+                }
                 Stop::Failed(error) => self.fail_top_level(error),
                 Stop::OverMemory => {
                     self.end_running(ErrorKind::OutOfMemory, "out of memory: the world is over its limit".to_owned())
@@ -188,7 +202,12 @@ impl Running<'_> {
                 Stop::OutOfFuel => {
                     // A hook that only began in this slice is not the one that an interrupt is meant for.
                     let hook = self.with(|core| core.threads.hooks_begun);
-                    if std::mem::replace(&mut last_hook, hook) == hook && self.is_interrupted() {
+                    if std::mem::replace(&mut last_hook, hook) != hook {
+                        suspected_since = None;
+                    } else if self.is_interrupted()
+                        && (self.failure.is_none()
+                            || suspected_since.get_or_insert_with(Instant::now).elapsed() > GRACE)
+                    {
                         self.interrupt();
                     }
                     if self.budget == 0 {

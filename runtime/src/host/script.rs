@@ -101,9 +101,12 @@ impl Script {
                 let guess = did_you_mean(name.rsplit('.').next().unwrap_or(name), known);
                 return Err(Error::refused(format!("the script has no variable '{name}'{guess}")));
             };
-            let value = core.import_with_room(&value)?;
-            let value = core.checked_for_field(state.layout(), slot, value)?;
-            Ok(core.set_slot(state, slot, value, false)?)
+            core.with_room(|core| {
+                core.import_then(&value, |core, value| {
+                    let value = core.checked_for_field(state.layout(), slot, value)?;
+                    core.set_slot(state, slot, value, false)
+                })
+            })
         })
     }
 
@@ -212,8 +215,8 @@ impl<A: Arguments, R: FromValue> TypedFunction<A, R> {
             values.as_ref(),
             R::from_plain,
             |result| {
-                let got = result.type_name();
-                R::from_value(result).ok_or_else(|| {
+                let got = result.as_ref().map_or("nothing yet, since it is waiting", Value::type_name);
+                R::from_value(result.unwrap_or_default()).ok_or_else(|| {
                     Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted()))
                 })
             },

@@ -132,10 +132,10 @@ impl Drop for Thread {
 
 impl World {
     pub(super) fn invoke_for(&self, script: Option<&Script>, function: &Function, args: &[Value]) -> Result<Value> {
-        self.invoke_as(script, function, args, |_| None, Ok)
+        self.invoke_as(script, function, args, |_| None, |result| Ok(result.unwrap_or_default()))
     }
 
-    /// The result comes from `plain` if that gives one, and from `other` if not.
+    /// The result comes from `plain` if that gives one, and from `other` if not. That is given none if the function waits.
     #[inline(always)]
     pub(super) fn invoke_as<R>(
         &self,
@@ -143,7 +143,7 @@ impl World {
         function: &Function,
         args: &[Value],
         plain: impl FnOnce(Plain) -> Option<R>,
-        other: impl FnOnce(Value) -> Result<R>,
+        other: impl FnOnce(Option<Value>) -> Result<R>,
     ) -> Result<R> {
         let mut running = self.begin_running(None, u64::MAX)?;
         let begun = running.with(|core| {
@@ -198,16 +198,16 @@ impl Core {
 
 impl Running<'_> {
     /// Nothing has been collected since the call began.
-    fn finish_call(&mut self, begun: Result<Raw, heap::Thread>) -> Result<Value> {
+    fn finish_call(&mut self, begun: Result<Raw, heap::Thread>) -> Result<Option<Value>> {
         let root = match begun {
-            Ok(result) => return Ok(self.with(|core| core.export(result))),
+            Ok(result) => return Ok(Some(self.with(|core| core.export(result)))),
             Err(thread) => self.with(|core| Root::new(core, thread.into())),
         };
         self.drive();
         self.failure.take().map_or(Ok(()), Err)?;
         self.with(|core| {
             let thread = root.get(core).as_thread().expect("the root holds a thread");
-            core.status_of(thread).map(|_| core.result_of(thread).unwrap_or_default())
+            core.status_of(thread).map(|_| core.result_of(thread))
         })
     }
 }

@@ -221,7 +221,8 @@ impl ArrayWriteGuard<'_> {
         let write = |(index, value): (usize, Value)| {
             if index < self.guard.length { array.set(index, value) } else { array.push(value) }
         };
-        changed.into_iter().try_for_each(write)
+        // One refused item does not cost the others.
+        changed.into_iter().map(write).collect::<Vec<_>>().into_iter().collect()
     }
 }
 

@@ -194,11 +194,21 @@ impl Core {
     }
 
     fn adopt(&mut self, value: &Value) -> Result<Raw> {
+        self.import_then(value, |_, raw| Ok(raw))
+    }
+
+    /// As `import`, but if `then` refuses the value, its containers stay free to enter another world.
+    pub(in crate::host) fn import_then<T>(
+        &mut self,
+        value: &Value,
+        then: impl FnOnce(&mut Core, Raw) -> Outcome<T>,
+    ) -> Result<T> {
         let mut adoption = Adoption::default();
         let raw = adoption.shallow(self, value)?;
         adoption.fill(self)?;
+        let result = then(self, raw)?;
         adoption.settle(self);
-        Ok(raw)
+        Ok(result)
     }
 
     /// As `import`, and may collect first, so every `Raw` that the caller has in hand is rooted.

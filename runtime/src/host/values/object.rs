@@ -40,8 +40,7 @@ impl Object {
                 let guess = crate::guess::did_you_mean(name, core.field_names(object));
                 return Err(Error::refused(format!("{} has no field '{name}'{guess}", core.type_name(object))));
             };
-            let value = core.import_with_room(&value)?;
-            Ok(core.set_field(object, name, value)?)
+            core.with_room(|core| core.import_then(&value, |core, value| core.set_field(object, name, value)))
         })
     }
 
