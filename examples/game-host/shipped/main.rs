@@ -13,7 +13,8 @@ fn main() -> cog::Result<()> {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn it_plays_without_writable_code() -> cog::Result<()> {
+fn it_plays_far_from_its_scripts_without_writable_code() -> cog::Result<()> {
+    std::env::set_current_dir(std::env::temp_dir()).unwrap();
     let engine = cog::Engine::linked(cog::linked_scripts!());
     assert_eq!(game::play(&engine)?, game::EXPECTED);
     for mapping in std::fs::read_to_string("/proc/self/maps").unwrap().lines() {
@@ -22,4 +23,16 @@ fn it_plays_without_writable_code() -> cog::Result<()> {
         assert!(!is_code || (has_name && !is_writable), "{mapping}");
     }
     Ok(())
+}
+
+#[test]
+fn it_has_the_runtime_and_no_compiler() {
+    let bytes = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+    // The names are put together here, or this test's own text would be found.
+    let has = |words: [&str; 2]| {
+        let name = words.join("_");
+        bytes.windows(name.len()).any(|window| window == name.as_bytes())
+    };
+    assert!(has(["cog", "runtime"]), "a stripped executable would prove nothing");
+    assert!(!has(["cranelift", "codegen"]));
 }
