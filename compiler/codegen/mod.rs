@@ -21,6 +21,10 @@ use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use target::{Effort, Target};
 
+/// The single-pass allocator gives nearly every value a stack slot of its own, so a larger body's frame might
+/// not fit on a host's stack. The other allocator takes quadratic time on bodies of many thousand operations.
+const MOST_NODES_ON_A_SMALL_STACK: usize = 2000;
+
 /// What to write out about each body as it is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -58,8 +62,10 @@ impl<M: Module> Generator<M> {
             self.plan.program.dump_function(function, text);
             text.push('\n');
         }
-        let effort = if generic::is_tuned(&self.plan, function) { Effort::Moderate } else { Effort::Least };
         let body = generic::build(&self.plan, function);
+        let needs_small_frame = self.plan.is_hosted && body.nodes.len() > MOST_NODES_ON_A_SMALL_STACK;
+        let is_quick = !generic::is_tuned(&self.plan, function) && !needs_small_frame;
+        let effort = if is_quick { Effort::Least } else { Effort::Moderate };
         let id = self.declare(&symbol("generic", &self.plan.program.label(function)), &body)?;
         self.define(id, &body, effort).map(|()| id)
     }

@@ -171,9 +171,16 @@ impl Emitter<'_> {
     }
 
     fn enter(&mut self) {
-        let has_stack = self.builder.has_native_stack();
-        self.unwind_unless(has_stack);
+        let mut has_stack = self.builder.has_native_stack();
         let last_frame = self.builder.load(Body::WORLD, abi::LAST_FRAME);
+        if !self.is_tuned {
+            // Its own native frame may be more than script code's share of the stack. Called by the driver, it must still go on.
+            let first_frame =
+                self.builder.with_int(Binary::Subtract, last_frame, (abi::STACK_VALUES * abi::VALUE_SIZE) as i64);
+            let is_first = self.builder.compare(IntCC::Equal, self.frame, first_frame);
+            has_stack = self.builder.binary(Binary::Or, has_stack, is_first);
+        }
+        self.unwind_unless(has_stack);
         let fits = self.builder.compare(IntCC::UnsignedLessThanOrEqual, self.frame, last_frame);
         self.unwind_unless(fits);
         self.pay_fuel();

@@ -34,6 +34,8 @@ pub const PAYLOAD: usize = 8;
 
 /// How many values fit at `ARGUMENTS`, and beyond the end of any frame.
 pub const MAX_ARGUMENTS: usize = 256;
+/// How many values lie between the first frame and `LAST_FRAME`.
+pub const STACK_VALUES: usize = 64 << 10;
 /// How many words fit at `DUMP`.
 pub const MAX_DUMPED: usize = 1024;
 

@@ -42,7 +42,7 @@ fn a_long_else_if_chain() {
 
 #[test]
 fn a_long_sum() {
-    check(&format!("var two = args.length + 2\nprint(0{})", " + two + 1".repeat(1500)), "4500\n");
+    check(&format!("var two = args.length + 2\nprint(0{})", " + two + 1".repeat(5000)), "15000\n");
 }
 
 #[test]

@@ -134,3 +134,14 @@ fn a_refused_store_leaves_a_container_free_for_another_world() {
         second.script.set_global("anything", array)
     });
 }
+
+#[test]
+fn a_very_long_function_runs_on_a_small_stack() {
+    both_ways(|way| {
+        let game = way.load(&format!("fn sum(two) {{ return 0{} }}", " + two".repeat(3000)))?;
+        let sum = game.script.typed_function::<(i64,), i64>("sum")?;
+        let worker = std::thread::Builder::new().stack_size(256 << 10).spawn(move || sum.call((2,)));
+        assert_eq!(worker.unwrap().join().unwrap()?, 6000);
+        Ok(())
+    });
+}

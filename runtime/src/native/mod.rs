@@ -15,7 +15,7 @@ mod linked;
 pub use helpers::Helper;
 pub use linked::LinkedScripts;
 
-use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, SUSPENDED, TestMode, UNWINDING};
+use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, STACK_VALUES, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};
 use crate::image::{Exit, FunctionId, GateId, Image, Pc, UnitId};
 use crate::threads::Frame;
@@ -26,7 +26,6 @@ use std::ptr::NonNull;
 
 /// How much of the host's stack script code uses before its frames move to the heap.
 const NATIVE_STACK_BYTES: usize = 128 << 10;
-const STACK_VALUES: usize = 64 << 10;
 
 /// The address of a compiled body.
 #[derive(Clone, Copy)]
