@@ -25,7 +25,12 @@ impl Fuel {
 
     /// Makes script code pause at its next chance.
     pub fn withhold(&mut self) {
-        *self = Fuel { left: 0, withheld: self.remaining() };
+        self.withhold_all_but(0);
+    }
+
+    pub fn withhold_all_but(&mut self, units: i64) {
+        let left = self.remaining().clamp(0, units);
+        *self = Fuel { left, withheld: self.remaining() - left };
     }
 
     pub fn give_back(&mut self) {

@@ -40,6 +40,8 @@ pub enum ThreadFlag {
     Vital = 128,
     /// The thread that is starting it will await it.
     Claimed = 256,
+    /// It paused at the limit of its stack, and has not gone on since.
+    PausedDeep = 512,
 }
 
 /// Invariant: `slots` has room for `capacity` values, and the first `length` are set.

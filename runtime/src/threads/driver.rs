@@ -96,8 +96,7 @@ impl World {
             return self.run_out_of_memory(thread);
         }
         if thread.frame_count() >= DEEPEST {
-            // Native code does not count frames, so it is made to pause at its next call.
-            self.heap.fuel.withhold();
+            self.watch_depth(thread);
         }
         self.threads.is_interrupted = self.is_interrupted(thread);
         while let Some((frame, start)) = thread.top_frame() {
@@ -124,6 +123,14 @@ impl World {
             return self.take_up_request(thread, stored);
         }
         self.finish(thread, value);
+    }
+
+    /// Native code does not count frames, so it is made to pause at its next call or loop turn. A thread
+    /// that has just paused gets the fuel to pass that one, or it would stand there for ever.
+    #[cold]
+    fn watch_depth(&mut self, thread: Thread) {
+        self.heap.fuel.withhold_all_but(thread.has(ThreadFlag::PausedDeep).into());
+        thread.set(ThreadFlag::PausedDeep, false);
     }
 
     /// A new call from outside is not to blame for what an earlier one left, unless there is no room for anything.

@@ -98,6 +98,7 @@ impl World {
             thread.pop_frame(start);
             return fail!("out of stack: calls are nested more than {DEEPEST} deep");
         }
+        thread.set(ThreadFlag::PausedDeep, thread.frame_count() >= DEEPEST);
         self.threads.push(Task::Resume(thread, Value::NULL));
         self.stop_if_out_of_fuel();
         Ok(())
