@@ -1,4 +1,4 @@
-//! Arrays and strings: making arrays, indexing both, and the turns of a `for` loop.
+//! Arrays: making them, indexing them and whatever else takes an index, and the turns of a `for` loop.
 
 use super::memory::{Class, Place};
 use super::values::Val;
@@ -18,11 +18,10 @@ fn packed_tag(tags: Tags) -> Option<Tag> {
 
 impl Pass<'_> {
     pub(super) fn array_length(&mut self, array: V) -> V {
+        if let Some(items) = self.unmade_items(array) {
+            return self.builder.size(items.len());
+        }
         self.load_known(Class::Length, array, Width::Whole, abi::ARRAY_LENGTH)
-    }
-
-    pub(super) fn text_length(&mut self, text: V) -> V {
-        self.builder.load_fixed(Type::Int, Width::U32, text, abi::TEXT_CHARACTERS)
     }
 
     fn has_kind(&mut self, array: V, kind: V) -> V {
@@ -67,6 +66,10 @@ impl Pass<'_> {
             return self.copy_into_new_array(first, items.len());
         }
         let items = items.into_iter().map(|item| self.settled(item)).collect::<Flow<Vec<Val>>>()?;
+        if let Some(array) = self.unmade_array(&items) {
+            let array = self.array_value(array);
+            return self.give(array);
+        }
         // The array starts with the kind that it is expected to keep.
         let own = self.array_value(V::NONE).ty;
         let expected = self.shared.prediction.items(own).tags;
@@ -130,6 +133,9 @@ impl Pass<'_> {
     /// The index is below the length.
     pub(super) fn load_item(&mut self, array: Val, index: V) -> Flow<Val> {
         let (ty, base) = (self.shared.prediction.items(array.ty), array.payload);
+        if let Some((items, index)) = self.unmade_items(base).zip(self.builder.as_int(index)) {
+            return Ok(items[index as usize]);
+        }
         let kind = self.load_known(Class::Kind, base, Width::U8, abi::DETAIL);
         let known = self.builder.as_int(kind).map(|kind| (kind != abi::MIXED.into()).then(|| Tag::ALL[kind as usize]));
         if let Some(tag) = known.unwrap_or(packed_tag(ty.tags)) {
@@ -247,47 +253,13 @@ impl Pass<'_> {
                     let index = this.checked_index(index, length)?;
                     this.load_item(container, index)?
                 }
-                Tag::Map => {
-                    let null = this.null();
-                    this.map_get(container, index, null, ty)?
-                }
+                Tag::Map => this.map_get((container, index), ty, &|this| Ok(this.null()))?,
                 _ => this.ascii_at(container, index, |this, code| Ok(this.character(code)), slow)?,
             };
             this.give(item)
         };
         let handled = if index.expected().meets(Tags::NUMBER) { INDEXED } else { Tag::Map.into() };
         self.by_tag(container, (handled, INDEXED), each, &|this| slow(this).and_then(|item| this.give(item)))
-    }
-
-    /// Gives `fast` the byte at an index of a string that is all ASCII.
-    pub(super) fn ascii_at(
-        &mut self,
-        text: Val,
-        index: Val,
-        fast: impl FnOnce(&mut Self, V) -> Flow<Val>,
-        slow: impl FnOnce(&mut Self) -> Flow<Val>,
-    ) -> Flow<Val> {
-        let length = self.text_length(text.payload);
-        let index = self.checked_index(index, length)?;
-        let bytes = self.builder.load_fixed(Type::Int, Width::U32, text.payload, abi::TEXT_BYTES);
-        let data = self.builder.load_fixed(Type::Int, Width::Whole, text.payload, abi::TEXT_DATA);
-        let is_ascii = self.builder.compare(IntCC::Equal, bytes, length);
-        let read = |this: &mut Self| {
-            let address = this.builder.binary(Binary::Add, data, index);
-            let code = this.builder.load_fixed(Type::Int, Width::U8, address, 0);
-            fast(this, code)
-        };
-        self.either_value(is_ascii, read, |this| slow(this).and_then(|result| this.settled(result)))
-    }
-
-    fn character(&mut self, code: V) -> Val {
-        let (table, offset) =
-            (self.builder.world_word(abi::CHARACTERS), self.builder.with_int(Binary::ShiftLeft, code, 4));
-        let address = self.builder.binary(Binary::Add, table, offset);
-        let text = self.builder.load_fixed(Type::Int, Width::Whole, address, abi::PAYLOAD);
-        let interned = self.builder.int(abi::TEXT_INTERNED.into());
-        self.builder.know_fixed(Width::U8, text, abi::DETAIL, interned);
-        self.tagged(Tag::Text, text)
     }
 
     pub(super) fn set_index(&mut self, container: Operand, index: Operand, value: Operand) -> Flow {

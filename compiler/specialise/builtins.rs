@@ -5,7 +5,7 @@ use super::{Flow, Pass};
 use crate::ir::{HostId, Tag, Tags};
 use crate::predict::Ty;
 use crate::ssa::{Binary, Body, IntCC, Type, Width};
-use cog_runtime::abi::Helper;
+use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::{BuiltinId, Effect, Gives, Intrinsic};
 
 impl Pass<'_> {
@@ -78,6 +78,7 @@ impl Pass<'_> {
 
     /// Gives none, having emitted nothing, if the arguments are not the usual ones.
     fn inline_builtin(&mut self, builtin: BuiltinId, intrinsic: Intrinsic, arguments: &[Val]) -> Flow<Option<Val>> {
+        let slow = |this: &mut Self| this.run_builtin(builtin, arguments);
         let result = match (intrinsic, arguments) {
             (Intrinsic::ReadWorld(offset, tag), _) => {
                 let ty = if tag == Tag::Float { Type::F64 } else { Type::Int };
@@ -111,20 +112,30 @@ impl Pass<'_> {
                 }
                 item
             }
-            (Intrinsic::CodeAt, [text, index]) => self.ascii_at(
-                *text,
-                *index,
-                |this, code| Ok(this.tagged(Tag::Int, code)),
-                |this| this.run_builtin(builtin, arguments),
-            )?,
-            (Intrinsic::MapHas, [map, key]) => {
-                let answer = self.map_has(*map, *key);
-                self.tagged(Tag::Bool, answer)
+            (Intrinsic::CodeAt, [text, index]) => {
+                self.ascii_at(*text, *index, |this, code| Ok(this.tagged(Tag::Int, code)), slow)?
             }
+            (Intrinsic::Clear, [array]) => {
+                let zero = self.builder.int(0);
+                self.set_length(array.payload, zero);
+                self.null()
+            }
+            (Intrinsic::MapHas, [map, key]) => self.map_has(*map, *key)?,
             (Intrinsic::MapGet, [map, key, fallback @ ..]) => {
                 let (fallback, ty) =
                     (fallback.first().copied().unwrap_or_else(|| self.null()), self.builtin_type(builtin, arguments));
-                self.map_get(*map, *key, fallback, ty)?
+                self.map_get((*map, *key), ty, &|_| Ok(fallback))?
+            }
+            (Intrinsic::TextContains, [text, part]) => return self.contains_character([*text, *part], slow),
+            (Intrinsic::TypeOf, [value]) => self.type_of(*value, &slow)?,
+            (Intrinsic::ToText, [value]) if value.expected().has(Tag::Text) => {
+                let is_text = self.has_tags(*value, Tag::Text);
+                self.either_value(is_text, |this| Ok(this.narrow(*value, Tag::Text.into())), slow)?
+            }
+            (Intrinsic::Character, [code]) if code.is(Tag::Int) => {
+                let is_ascii =
+                    self.builder.compare_int(IntCC::UnsignedLessThan, code.payload, abi::CHARACTER_COUNT as i64);
+                self.either_value(is_ascii, |this| Ok(this.character(code.payload)), slow)?
             }
             _ => {
                 return self

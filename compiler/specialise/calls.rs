@@ -5,7 +5,7 @@ use super::values::{Form, Val};
 use super::{Activation, Flow, Pass, Variant};
 use crate::ir::{FunctionId, FunctionKind, Op, Pc, Reg, Tag, Tags};
 use crate::predict::{Site, Ty};
-use crate::ssa::{Callee, IntCC, V};
+use crate::ssa::{Binary, Callee, IntCC, V};
 use cog_runtime::abi::{self, Helper};
 
 /// Sizes are in operations. A function this small costs no more than the call would.
@@ -19,7 +19,7 @@ const DEEPEST_RECURSION: usize = 2;
 const DEEPEST: usize = 8;
 /// Once a body has grown to this, only tiny functions are inlined, and at twice this none.
 const BUDGET: usize = 700;
-const MOST_TARGETS: usize = 16;
+const MOST_TARGETS: usize = 32;
 
 impl Pass<'_> {
     /// `arguments` are the context, and then one value for each parameter.
@@ -29,7 +29,7 @@ impl Pass<'_> {
             let status = self.builder.call_generic(callee, frame);
             self.finish_generic_call(status, frame, ty)
         } else if self.should_inline(callee, &arguments) {
-            self.inline(callee, arguments)?
+            return self.inline(callee, arguments);
         } else {
             self.call_directly(callee, arguments)?
         };
@@ -71,7 +71,7 @@ impl Pass<'_> {
         function.code.len() <= longest
     }
 
-    fn inline(&mut self, callee: FunctionId, mut arguments: Vec<Val>) -> Flow<Val> {
+    fn inline(&mut self, callee: FunctionId, mut arguments: Vec<Val>) -> Flow {
         let context = nested_context(self.frame.context, (self.frame.pc, callee));
         let inner = Activation::new(self.program, self.shared, callee, context);
         arguments.resize(inner.function.registers as usize, self.null());
@@ -83,10 +83,18 @@ impl Pass<'_> {
 
         let returned = std::mem::replace(&mut self.frame, outer).returned;
         self.callers.pop();
-        self.merge(returned, None)?;
-        // A checkpoint inside the callee would still do, but it keeps the callee's values alive.
-        self.env.checkpoint.take_if(|checkpoint| checkpoint.depth > self.callers.len());
-        Ok(std::mem::replace(&mut self.env.registers, registers)[0])
+        let (next, is_alone) = (Pc(self.frame.pc.0 + 1), returned.len() == 1);
+        let mut staying = Vec::new();
+        for path in returned {
+            staying.extend(self.along(Some(path), |this| {
+                // A checkpoint inside the callee would still do, but it keeps the callee's values alive.
+                this.env.checkpoint.take_if(|checkpoint| checkpoint.depth > this.callers.len());
+                let result = std::mem::replace(&mut this.env.registers, registers.clone())[0];
+                this.give(result)?;
+                if is_alone { Ok(()) } else { this.skip_ahead(next) }
+            }));
+        }
+        self.merge(staying, None)
     }
 
     fn call_directly(&mut self, function: FunctionId, arguments: Vec<Val>) -> Flow<Val> {
@@ -164,15 +172,20 @@ impl Pass<'_> {
             return slow(self);
         }
         let rest = predicted.iter().any(is_variadic).then_some(&slow as &dyn Fn(&mut Self) -> Flow);
-        let is_target = |this: &mut Self, target: FunctionId| {
-            let head = this.builder.function_head(this.program, target);
-            this.builder.compare(IntCC::Equal, callee.head, head)
-        };
         let each = |this: &mut Self, target: FunctionId| {
             let ty = this.shared.prediction.parameter(target, Reg(0));
             let context = Val { ty, ..this.tagged(Tag::Object, callee.payload) };
             this.call_counted(target, [&[context], arguments].concat())
         };
-        self.dispatch(&targets, is_target, each, rest)
+        if let [target] = targets[..] {
+            let is_target = |this: &mut Self, target: FunctionId| {
+                let head = this.builder.function_head(this.program, target);
+                this.builder.compare(IntCC::Equal, callee.head, head)
+            };
+            return self.dispatch(&[target], is_target, each, rest);
+        }
+        let callee = self.require(callee, Tags::CALLABLE)?;
+        let number = self.builder.with_int(Binary::ShiftRightUnsigned, callee.head, 32);
+        self.dispatch_on(number, &targets.iter().map(|target| (target.0, *target)).collect::<Vec<_>>(), each, rest)
     }
 }

@@ -1,10 +1,11 @@
 //! Tests: truth, comparisons, `is`, and the checks on typed variables.
 
+use super::objects::MOST_LAYOUTS;
 use super::values::{LANES, Val};
 use super::{Flow, Pass};
-use crate::ir::{Comparison, Constant, Operand, Tag, Tags, Test, TextId, TypeId};
-use crate::ssa::{Binary, FloatCC, IntCC, Type, Unary, V, Width};
-use cog_runtime::abi::{self, Helper};
+use crate::ir::{Comparison, Tag, Tags, Test, TextId, TypeId};
+use crate::ssa::{Binary, FloatCC, IntCC, Type, Unary, V};
+use cog_runtime::abi::Helper;
 
 /// The values that equal others by content rather than by their bits.
 const BY_CONTENT: Tags = Tags::of(&[Tag::Int, Tag::Float, Tag::Vec2, Tag::Vec3, Tag::Text]);
@@ -28,7 +29,7 @@ impl Pass<'_> {
             }
             Test::Compare(op, left, right) => {
                 let (a, b) = (self.get(left), self.get(right));
-                if op == Comparison::Equal { self.are_equal(a, b, [left, right]) } else { self.in_order(op, a, b) }
+                if op == Comparison::Equal { self.are_equal(a, b) } else { self.in_order(op, a, b) }
             }
             Test::Lacks { object, name, call } => {
                 let object = self.get(object);
@@ -61,10 +62,25 @@ impl Pass<'_> {
         let maps: Vec<_> =
             self.shared.prediction.types.sites(object.ty).filter(|site| site.tag() == Tag::Map).collect();
         if object.expected().has(Tag::Map)
-            && (object.ty.is_open() || maps.is_empty() || !maps.iter().all(|site| has_key(*site)))
+            && (object.ty.is_open()
+                || !(1..=MOST_LAYOUTS).contains(&maps.len())
+                || !maps.iter().all(|site| has_key(*site)))
         {
-            let answer = self.ask(Helper::Lacks, &[name.index(), call.into()], &[object])?;
-            return Ok(self.is_nonzero(answer));
+            if call {
+                let answer = self.ask(Helper::Lacks, &[name.index(), call.into()], &[object])?;
+                return Ok(self.is_nonzero(answer));
+            }
+            let look = |this: &mut Self| {
+                let (map, key) = (this.narrow(object, Tag::Map.into()), this.name_value(name));
+                this.map_has(map, key)
+            };
+            let is_map = self.has_tags(object, Tag::Map);
+            let has = self.either_value(is_map, look, |this| {
+                let answer = this.has_tags(object, Tags::ANY - Tag::Null);
+                Ok(this.tagged(Tag::Bool, answer))
+            })?;
+            let has = self.as_bool(has);
+            return Ok(self.builder.not(has));
         }
         // Every map that is expected has the key, and reading it checks that this one does.
         let is_map = self.has_tags(object, Tag::Map);
@@ -93,7 +109,8 @@ impl Pass<'_> {
     fn in_order(&mut self, op: Comparison, a: Val, b: Val) -> Flow<V> {
         let numbers = [a, b].map(|val| (val, val.expected() & Tags::NUMBER));
         let answer = if numbers.iter().any(|(_, tags)| tags.is_empty()) {
-            self.slow_comparison(op, a, b)?
+            let (a, b) = (self.require(a, Tag::Text)?, self.require(b, Tag::Text)?);
+            self.texts_in_order(op, a, b)?
         } else if (a.expected() & b.expected()).has(Tag::Text) {
             self.numbers_or_slow(op, numbers)?
         } else {
@@ -133,7 +150,7 @@ impl Pass<'_> {
         self.ints_or_floats(&[a, b], compare, as_floats)
     }
 
-    fn are_equal(&mut self, a: Val, b: Val, operands: [Operand; 2]) -> Flow<V> {
+    fn are_equal(&mut self, a: Val, b: Val) -> Flow<V> {
         let are_both = |tags: Tags| a.tags.meets(tags) && b.tags.meets(tags);
         if !a.tags.meets(b.tags) && !are_both(Tags::NUMBER) {
             return Ok(self.builder.boolean(false));
@@ -156,7 +173,7 @@ impl Pass<'_> {
             let are_alike = self.all_have_tags(&[(a, shared), (b, shared)]);
             let by_content = |this: &mut Self| {
                 let (a, b) = (this.narrow(a, shared), this.narrow(b, shared));
-                if tag == Tag::Text { this.texts_are_equal(a, b, operands) } else { Ok(this.vectors_are_equal(a, b)) }
+                if tag == Tag::Text { this.texts_are_equal(a, b) } else { Ok(this.vectors_are_equal(a, b)) }
             };
             self.either_value(are_alike, by_content, |this| {
                 let answer = this.are_identical(a, b);
@@ -190,34 +207,6 @@ impl Pass<'_> {
                 self.builder.binary(Binary::And, all, are_equal)
             });
         self.tagged(Tag::Bool, answer)
-    }
-
-    /// Two interned strings are equal only if they are one, and constants are interned.
-    fn texts_are_equal(&mut self, a: Val, b: Val, operands: [Operand; 2]) -> Flow<Val> {
-        let mut interned = self.builder.int(abi::TEXT_INTERNED.into());
-        for (text, operand) in [a, b].into_iter().zip(operands) {
-            if !matches!(operand, Operand::Constant(id) if matches!(self.program.tables.constants[id.index()], Constant::Text(_)))
-            {
-                let flags = self.builder.load_fixed(Type::Int, Width::U8, text.payload, abi::DETAIL);
-                interned = self.builder.binary(Binary::And, interned, flags);
-            }
-        }
-        let are_interned = self.is_nonzero(interned);
-        let by_address = |this: &mut Self| {
-            let answer = this.builder.compare(IntCC::Equal, a.payload, b.payload);
-            Ok(this.tagged(Tag::Bool, answer))
-        };
-        self.either_value(are_interned, by_address, |this| {
-            let [first, second] =
-                [a, b].map(|text| this.builder.load_fixed(Type::Int, Width::U32, text.payload, abi::TEXT_BYTES));
-            let are_as_long = this.builder.compare(IntCC::Equal, first, second);
-            let by_bytes = |this: &mut Self| {
-                let answer = this.run_helper(Helper::TextsEqual, &[], &[a.payload, b.payload]);
-                let answer = this.is_nonzero(answer);
-                Ok(this.tagged(Tag::Bool, answer))
-            };
-            this.either_value(are_as_long, by_bytes, |this| Ok(this.tagged(Tag::Bool, are_as_long)))
-        })
     }
 
     pub(super) fn is(&mut self, value: Val, id: TypeId) -> Flow<V> {

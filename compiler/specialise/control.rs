@@ -29,7 +29,7 @@ impl Pass<'_> {
     /// Merges the current path, if there is one, with those that jump to `pc`.
     pub(super) fn arrive(&mut self, flow: Flow, pc: Pc) -> Flow {
         let Some(mut paths) = self.frame.pending.remove(&pc) else { return flow };
-        paths.extend(flow.ok().map(|()| self.take_path()));
+        paths.extend(flow.and_then(|()| self.skip_ahead(pc)).ok().map(|()| self.take_path()));
         self.merge(paths, Some(pc))
     }
 
@@ -44,10 +44,28 @@ impl Pass<'_> {
         Ok(())
     }
 
+    /// Takes a path past a test whose answer is known on it, or out of an inlined call, before it meets others at `pc`.
+    /// Meeting first would turn the answer into a value, to be tested again.
+    pub(super) fn skip_ahead(&mut self, pc: Pc) -> Flow {
+        match *self.frame.function.op(pc) {
+            Op::Jump { to } => self.jump(to),
+            Op::Return { value } if !self.callers.is_empty() => self.return_value(value),
+            Op::Branch { test: test @ (Test::Truthy(_) | Test::Tagged(..)), when, to } => {
+                let answer = self.condition(test)?;
+                match self.builder.as_bool(answer) {
+                    Some(answer) => self.jump(if answer == when { to } else { Pc(pc.0 + 1) }),
+                    None => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn jump(&mut self, to: Pc) -> Flow {
         if !self.frame.region.contains(&to) {
             return self.leave_for(to);
         }
+        self.skip_ahead(to)?;
         let path = self.take_path();
         self.frame.pending.entry(to).or_default().push(path);
         Err(Dead)
@@ -148,6 +166,7 @@ impl Pass<'_> {
     }
 
     fn branch(&mut self, test: Test, when: bool, to: Pc) -> Flow {
+        self.try_switch(test)?;
         let answer = self.condition(test)?;
         let stays = if when { self.builder.not(answer) } else { answer };
         let [staying, jumping] = self.split(stays);

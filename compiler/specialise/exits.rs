@@ -6,7 +6,8 @@ use crate::ir::{FunctionId, Pc, Reg, Tags};
 use crate::predict::Ty;
 use crate::ssa::{Block, Body, Builder, End, IntCC, SideExitId, Type, V};
 use cog_runtime::abi::{self, Helper, TestMode};
-use cog_runtime::image::{Exit, ExitFrame, ExitKind, Word};
+use cog_runtime::image::{Exit, ExitFrame, ExitKind, UnmadeObject, Word};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// The live registers of one call, at one operation.
@@ -22,6 +23,14 @@ pub struct Checkpoint {
     exit: SideExitId,
     /// How many calls were inlined when it was made.
     pub depth: usize,
+}
+
+/// What one exit hands to the runtime.
+#[derive(Default)]
+struct Dump {
+    words: Vec<V>,
+    positions: FxHashMap<V, u32>,
+    objects: Vec<UnmadeObject>,
 }
 
 pub struct Exits {
@@ -61,26 +70,43 @@ impl Pass<'_> {
         self.frame_state(pc, (0..function.code[pc.index()].depth).map(Reg).filter(is_needed).collect())
     }
 
+    /// Says where the runtime will find a value's two words.
+    fn describe(&mut self, val: Val, dump: &mut Dump) -> (Word, Word) {
+        let val = self.refined(val);
+        let [head, payload] = self.stored_words(val);
+        (self.describe_word(head, dump), self.describe_word(payload, dump))
+    }
+
+    fn describe_word(&mut self, word: V, dump: &mut Dump) -> Word {
+        if let Some(bits) = self.builder.bits(word) {
+            return Word::Known(bits as u64);
+        } else if let Some(position) = dump.positions.get(&word) {
+            return Word::Dumped(*position);
+        }
+        let (position, contents) = (dump.words.len() as u32, self.unmade_contents(word));
+        dump.positions.insert(word, position);
+        dump.words.push(if contents.is_some() { self.builder.int(0) } else { word });
+        if let Some((layout, values)) = contents {
+            let values = values.into_iter().map(|value| self.describe(value, dump)).collect();
+            dump.objects.push(UnmadeObject { position, layout, values });
+        }
+        Word::Dumped(position)
+    }
+
     fn side_exit(&mut self, kind: ExitKind, innermost: FrameState, status: V) -> SideExitId {
-        let (mut dump, mut frames) = (Vec::new(), Vec::new());
+        let (mut dump, mut frames) = (Dump::default(), Vec::new());
         for state in self.callers.clone().into_iter().chain([innermost]) {
             let mut registers = Vec::new();
             for (register, val) in state.registers {
-                let val = self.refined(val);
-                let [head, payload] = self.stored_words(val).map(|word| match self.builder.bits(word) {
-                    Some(bits) => Word::Known(bits as u64),
-                    None => Word::Dumped(dump.iter().position(|dumped| *dumped == word).unwrap_or_else(|| {
-                        dump.push(word);
-                        dump.len() - 1
-                    }) as u32),
-                });
+                let (head, payload) = self.describe(val, &mut dump);
                 registers.push((register, head, payload));
             }
             frames.push(ExitFrame { function: state.function, pc: state.pc, registers });
         }
+        let Dump { words: dump, objects, .. } = dump;
         self.exits.is_too_large |= dump.len() > abi::MAX_DUMPED;
         let number = self.builder.size(self.exits.first + self.exits.table.len());
-        self.exits.table.push(Exit { kind, in_place: self.gate_frame.is_some(), frames });
+        self.exits.table.push(Exit { kind, in_place: self.gate_frame.is_some(), frames, objects });
         self.builder.side_exit(dump, self.exits.tail, vec![number, status])
     }
 

@@ -75,11 +75,6 @@ impl Pass<'_> {
         Ok(self.load_result(tags, ty))
     }
 
-    pub(super) fn give_computed(&mut self, helper: Helper, numbers: &[usize], operands: &[Val], ty: Ty) -> Flow {
-        let result = self.compute(helper, numbers, operands, Tags::ANY, ty)?;
-        self.give(result)
-    }
-
     pub(super) fn is_nonzero(&mut self, answer: V) -> V {
         self.builder.compare_int(IntCC::NotEqual, answer, 0)
     }

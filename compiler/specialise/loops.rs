@@ -14,7 +14,7 @@ use super::values::{Form, Val};
 use super::{Dead, Flow, Pass};
 use crate::ir::{Op, Pc, Reg, Tags};
 use crate::ssa::Block;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 /// In operations, those of inlined calls included.
@@ -44,10 +44,17 @@ struct LoopHints {
 #[derive(Default)]
 pub struct Hints {
     loops: FxHashMap<u64, LoopHints>,
+    /// The allocations that must be made.
+    pub escaping: FxHashSet<u64>,
     has_news: bool,
 }
 
 impl Hints {
+    pub fn note_escape(&mut self, site: u64) {
+        self.escaping.insert(site);
+        self.has_news = true;
+    }
+
     /// Whether the last pass assumed something that turned out false.
     pub fn take_news(&mut self) -> bool {
         std::mem::take(&mut self.has_news)

@@ -7,7 +7,7 @@
 use super::Pass;
 use super::paths::{Env, Meeting};
 use super::values::Val;
-use crate::ir::{LayoutId, LayoutKind, Tag, Tags};
+use crate::ir::{LayoutId, LayoutKind, Tag, Tags, TextId};
 use crate::ssa::{Type, V, Width};
 
 /// More would only be values kept in registers, or spilled, for too long.
@@ -17,6 +17,10 @@ const MOST_KNOWN: usize = 48;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Field(LayoutId, u32),
+    /// A field of an object that is not in the heap, by where the object comes from. Only a store to it changes it.
+    Unmade(u64, u32),
+    /// Where a map's table has a key with this tag, until any table gains or loses one. A name is told by its number.
+    Entry(Tags, bool),
     /// The items of arrays that are packed with this tag.
     Items(Tag),
     Length,
@@ -32,6 +36,12 @@ pub struct Place {
     pub class: Class,
     pub base: V,
     pub index: V,
+}
+
+impl Class {
+    fn is_unmade(self) -> bool {
+        matches!(self, Class::Unmade(..))
+    }
 }
 
 impl Place {
@@ -58,8 +68,11 @@ impl Pass<'_> {
     pub(super) fn remember(&mut self, place: Place, value: Val) {
         let known = Known { place, tag: self.refined(value).tags.only(), value: Some(value) };
         self.env.memory.retain(|known| known.place != place);
-        if self.env.memory.len() == MOST_KNOWN {
-            self.env.memory.remove(0);
+        let is_rival = |known: &Known| known.place.class.is_unmade() == place.class.is_unmade();
+        if self.env.memory.iter().filter(|known| is_rival(known)).count() == MOST_KNOWN
+            && let Some(oldest) = self.env.memory.iter().position(is_rival)
+        {
+            self.env.memory.remove(oldest);
         }
         self.env.memory.push(known);
     }
@@ -116,16 +129,24 @@ impl Pass<'_> {
     }
 
     pub(super) fn forget(&mut self, is_changed: impl Fn(Class) -> bool) {
-        self.env.memory.retain(|known| !is_changed(known.place.class));
+        self.env.memory.retain(|known| known.place.class.is_unmade() || !is_changed(known.place.class));
     }
 
     pub(super) fn forget_arrays(&mut self) {
-        self.forget(|class| !matches!(class, Class::Field(..)));
+        self.forget(|class| !matches!(class, Class::Field(..) | Class::Entry(..)));
     }
 
     pub(super) fn forget_maps(&mut self) {
         let tables = &self.program.tables;
-        self.forget(|class| matches!(class, Class::Field(layout, _) if tables.layout(layout).kind == LayoutKind::Map));
+        self.forget(|class| match class {
+            Class::Field(layout, _) => tables.layout(layout).kind == LayoutKind::Map,
+            class => matches!(class, Class::Entry(..)),
+        });
+    }
+
+    pub(super) fn forget_fields_named(&mut self, name: TextId) {
+        let tables = &self.program.tables;
+        self.forget(|class| matches!(class, Class::Field(layout, slot) if tables.layout(layout).fields[slot as usize].name == name));
     }
 
     /// After a call of code that we know nothing about. It cannot change a constant or a capture:
@@ -134,7 +155,7 @@ impl Pass<'_> {
         let tables = &self.program.tables;
         // Reloading what cannot change is no dearer than keeping it on the stack across the call, but checking it again is.
         self.env.memory.retain_mut(|known| {
-            let Class::Field(layout, slot) = known.place.class else { return false };
+            let Class::Field(layout, slot) = known.place.class else { return known.place.class.is_unmade() };
             let layout = tables.layout(layout);
             known.value = None;
             known.tag.is_some_and(|tag| tag != Tag::Unset)
@@ -148,8 +169,8 @@ impl Pass<'_> {
     pub(super) fn meet_known(&mut self, meeting: &mut Meeting, all: &[Known]) -> Option<Known> {
         let tag = all[0].tag.filter(|_| all.iter().all(|known| known.tag == all[0].tag));
         let values: Option<Vec<Val>> = all.iter().map(|known| known.value).collect();
-        let value =
-            values.map(|values| self.meet(meeting, &values)).filter(|value| !value.tags.meets(Tags::from(Tag::Unset)));
+        let is_useful = |value: &Val| !value.tags.has(Tag::Unset) || all[0].place.class.is_unmade();
+        let value = values.map(|values| self.meet(meeting, &values)).filter(is_useful);
         (tag.is_some() || value.is_some()).then_some(Known { place: all[0].place, tag, value })
     }
 }

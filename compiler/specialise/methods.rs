@@ -3,7 +3,7 @@
 use super::values::Val;
 use super::{Flow, Pass};
 use crate::ir::{FunctionId, LayoutId, LayoutKind, Tag, Tags, TextId};
-use crate::ssa::{IntCC, Type, Width};
+use crate::ssa::{Binary, IntCC, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::BuiltinId;
 use cog_runtime::declarations::HostKind;
@@ -37,7 +37,9 @@ impl Pass<'_> {
             .iter()
             .filter(|tag| target_for(*tag).is_some())
             .fold(Tags::NONE, |tags, tag| tags | tag);
-        let handled = if receiver.ty.is_open() || !receiver.is_predicted() { plain } else { plain | Tags::WITH_LAYOUT };
+        let on_map = if target_for(Tag::Map).is_some() { Tag::Map.into() } else { Tags::NONE };
+        let handled =
+            if receiver.ty.is_open() || !receiver.is_predicted() { plain | on_map } else { plain | Tags::WITH_LAYOUT };
         let each = |this: &mut Self, receiver: Val, tag: Tag| {
             let arguments = [&[receiver], &arguments[1..]].concat();
             match target_for(tag).filter(|_| !Tags::WITH_LAYOUT.has(tag)) {
@@ -50,7 +52,7 @@ impl Pass<'_> {
 
     fn call_by_layout(&mut self, name: TextId, arguments: Vec<Val>, slow: &dyn Fn(&mut Self) -> Flow) -> Flow {
         let (program, receiver) = (self.program, arguments[0]);
-        let Some(layouts) = self.layouts_of(receiver) else { return slow(self) };
+        let Some(layouts) = self.layouts_of(receiver) else { return self.call_on_any_layout(name, arguments, slow) };
         // A function under any key of a map could be the one that hides a built-in method.
         let holds_functions =
             receiver.is(Tag::Map) && self.shared.prediction.values(receiver.ty).tags.meets(Tags::CALLABLE);
@@ -81,7 +83,35 @@ impl Pass<'_> {
         let each = |this: &mut Self, (layout, target): (LayoutId, Target)| {
             this.call_target(target, Some(layout), arguments.clone())
         };
-        self.dispatch(&targets, |this, (layout, _)| this.has_layout(receiver, layout), each, rest)
+        let cases: Vec<(u32, (LayoutId, Target))> = targets.iter().map(|target| (target.0.0, *target)).collect();
+        let number = self.layout_number(receiver);
+        self.dispatch_on(number, &cases, each, rest)
+    }
+
+    /// A map's built-in method is the same for every layout that has no key to hide it.
+    fn call_on_any_layout(&mut self, name: TextId, arguments: Vec<Val>, slow: &dyn Fn(&mut Self) -> Flow) -> Flow {
+        let map = arguments[0];
+        let builtin = self.program.builtin_method(Tag::Map, None, name);
+        let Some(builtin) =
+            builtin.filter(|builtin| map.is(Tag::Map) && builtin.row().accepts_count(arguments.len() - 1))
+        else {
+            return slow(self);
+        };
+        let (has_no_field, has_no_functions) = (self.lacks_member(map, name), self.has_no_functions(map)?);
+        let is_plain = self.builder.binary(Binary::And, has_no_field, has_no_functions);
+        self.either(is_plain, |this| this.call_builtin(builtin, &arguments), slow)
+    }
+
+    fn has_no_functions(&mut self, map: Val) -> Flow<V> {
+        let table = self.builder.load(map.payload, abi::MAP_TABLE);
+        let has_no_table = self.builder.compare_int(IntCC::Equal, table, 0);
+        let check = |this: &mut Self| {
+            let flag = this.builder.load_as(Type::Int, Width::U8, table, abi::DETAIL);
+            let answer = this.builder.compare_int(IntCC::Equal, flag, 0);
+            Ok(this.tagged(Tag::Bool, answer))
+        };
+        let answer = self.either_value(has_no_table, |this| Ok(this.tagged(Tag::Bool, has_no_table)), check)?;
+        Ok(self.as_bool(answer))
     }
 
     fn call_target(&mut self, target: Target, layout: Option<LayoutId>, arguments: Vec<Val>) -> Flow {
@@ -94,8 +124,8 @@ impl Pass<'_> {
                 self.call_value(callee, &arguments[1..])
             }
             (Target::Builtin(builtin), _) if builtin.row().accepts_count(arguments.len() - 1) => {
-                if let Some(offset) = layout.and_then(|layout| self.plan.shapes[layout.index()].table) {
-                    self.require_no_functions(arguments[0], offset)?;
+                if arguments[0].is(Tag::Map) {
+                    self.require_no_functions(arguments[0])?;
                 }
                 self.call_builtin(builtin, &arguments)
             }
@@ -103,8 +133,8 @@ impl Pass<'_> {
         }
     }
 
-    fn require_no_functions(&mut self, map: Val, table_offset: u32) -> Flow {
-        let table = self.builder.load(map.payload, table_offset as usize);
+    fn require_no_functions(&mut self, map: Val) -> Flow {
+        let table = self.builder.load(map.payload, abi::MAP_TABLE);
         let has_table = self.is_nonzero(table);
         let check = |this: &mut Self| {
             let flag = this.builder.load_as(Type::Int, Width::U8, table, abi::DETAIL);

@@ -19,14 +19,18 @@ mod helpers;
 mod loops;
 mod maps;
 mod math;
+mod members;
 mod memory;
 mod methods;
 mod objects;
 mod paths;
+mod switches;
+mod texts;
+mod unmade;
 mod values;
 mod vectors;
 
-use crate::ir::{Function, FunctionId, Liveness, Op, Operand, Pc, Program, Reg, Tag, Tags};
+use crate::ir::{Constant, Function, FunctionId, Liveness, Op, Operand, Pc, Program, Reg, Tag, Tags, TextId};
 use crate::plan::{Gate, Plan};
 use crate::predict::{Origin, Prediction, Ty};
 use crate::ssa::{Block, Body, BodyId, Builder, Convention, Type, V};
@@ -39,6 +43,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+use unmade::Unmade;
 use values::{Form, Val};
 
 /// Hints only ever widen, so the passes end. This bounds the compile time of a body that needs too many.
@@ -104,8 +109,10 @@ impl Specialiser {
         for _ in 0..MOST_PASSES {
             let mut pass = Pass::new(plan, self, &mut hints, root, exits.len());
             pass.run_root(root);
+            let had_unmade = !pass.unmade.is_empty();
+            pass.find_escapes();
             let Pass { builder, exits: made, .. } = pass;
-            if made.is_too_large {
+            if made.is_too_large && !had_unmade {
                 return None;
             }
             if !hints.take_news() {
@@ -190,6 +197,10 @@ struct Pass<'a> {
     narrowed: FxHashMap<V, Vec<(Block, Tags)>>,
     /// The objects allocated by this body. They stay young until it is left.
     fresh: FxHashSet<V>,
+    /// By their placeholders.
+    unmade: FxHashMap<V, Unmade>,
+    /// The payloads that are the program's own strings.
+    constant_texts: FxHashMap<V, TextId>,
     exits: Exits,
     /// How a function's body returns. A gate's body has none.
     result: Option<Form>,
@@ -226,6 +237,8 @@ impl<'a> Pass<'a> {
             callers: Vec::new(),
             narrowed: FxHashMap::default(),
             fresh: FxHashSet::default(),
+            unmade: FxHashMap::default(),
+            constant_texts: FxHashMap::default(),
             ops_walked: 0,
             loops_walked: 0,
             opaque_calls: 0,
@@ -329,7 +342,11 @@ impl<'a> Pass<'a> {
             Operand::Reg(register) => self.refined(self.env.registers[register.index()]),
             Operand::Constant(id) => {
                 let [head, payload] = self.builder.constant_words(self.program, id);
-                let tag = self.program.tables.constants[id.index()].tag();
+                let constant = self.program.tables.constants[id.index()];
+                if let Constant::Text(text) = constant {
+                    self.constant_texts.insert(payload, text);
+                }
+                let tag = constant.tag();
                 Val { head, payload, tags: tag.into(), ty: Ty::of(tag) }
             }
         }

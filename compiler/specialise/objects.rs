@@ -9,8 +9,12 @@ use crate::ssa::{Binary, Body, IntCC, Type, Unary, V, Width};
 use cog_runtime::abi::{self, Helper, Slot};
 use cog_runtime::image::entity_slot;
 
-/// With more layouts than this, a lookup by name is as quick as testing for each.
-const MOST_LAYOUTS: usize = 12;
+/// A call gets a path for each of this many layouts.
+pub const MOST_LAYOUTS: usize = 64;
+/// With more layouts than this, the table of members finds a field sooner than a test for each.
+const MOST_FIELD_TESTS: usize = 3;
+/// For what that table does not do in place.
+const MOST_CHECKED_LAYOUTS: usize = 12;
 
 /// Does an access to a field of a known layout.
 type Access<'a, 'p> = &'a dyn Fn(&mut Pass<'p>, Val, LayoutId, u32) -> Flow;
@@ -68,10 +72,25 @@ impl<'p> Pass<'p> {
         for (value, slot) in values.iter_mut().zip(&shape.slots) {
             *value = self.fit_for(*slot, *value)?;
         }
+        let object = match self.unmade_object(layout, &values) {
+            Some(object) => object,
+            None => self.make_object(class, layout, &values)?,
+        };
+        let number = self.builder.size(layout.index());
+        self.builder.know_fixed(Width::U16, object, abi::LAYOUT, number);
+        let ty = self.shared.prediction.types.site(Site::of_new(self.program, layout, self.origin()));
+        let object = Val { ty, ..self.tagged(tag, object) };
+        self.give(object)
+    }
+
+    fn make_object(&mut self, class: (usize, usize), layout: LayoutId, values: &[Val]) -> Flow<V> {
+        let (shape, tag) = (&self.plan.shapes[layout.index()], self.program.tables.layout(layout).tag());
         let object = self.allocate(class)?;
 
-        // The header and the tags that are known go in whole words.
-        let mut prefix = vec![0; shape.slots.last().map_or(8, |slot| (slot.tag as usize + 1).next_multiple_of(8))];
+        // The header, the tags that are known and a map's missing table go in whole words.
+        let first_slot =
+            shape.slots.first().map(|slot| slot.payload - if slot.is_wide { abi::PAYLOAD as u32 } else { 0 });
+        let mut prefix = vec![0; first_slot.unwrap_or(shape.bytes) as usize];
         prefix[abi::DETAIL] = tag as u8;
         prefix[abi::LAYOUT..][..2].copy_from_slice(&(layout.0 as u16).to_le_bytes());
         values
@@ -86,15 +105,7 @@ impl<'p> Pass<'p> {
             self.write_slot(object, *slot, *value, value.tags.only());
             self.remember(Place::new(Class::Field(layout, index), object), *value);
         }
-        if let Some(table) = shape.table {
-            let none = self.builder.int(0);
-            self.builder.store(object, table as usize, none);
-        }
-        let number = self.builder.size(layout.index());
-        self.builder.know_fixed(Width::U16, object, abi::LAYOUT, number);
-        let ty = self.shared.prediction.types.site(Site::of_new(self.program, layout, self.origin()));
-        let object = Val { ty, ..self.tagged(tag, object) };
-        self.give(object)
+        Ok(object)
     }
 
     /// Leaves the boxing of a wide value to generic code.
@@ -129,10 +140,8 @@ impl<'p> Pass<'p> {
     }
 
     fn load_field_as(&mut self, object: Val, (layout, index): (LayoutId, u32), ty: Ty) -> Flow<Val> {
-        let (place, slot) = (
-            Place::new(Class::Field(layout, index), object.payload),
-            self.plan.shapes[layout.index()].slots[index as usize],
-        );
+        let (place, slot) =
+            (self.field_place(object.payload, layout, index), self.plan.shapes[layout.index()].slots[index as usize]);
         if let Some(value) = self.env.recall(place).and_then(|known| known.value) {
             return self.require(value, Tags::ANY);
         }
@@ -180,10 +189,8 @@ impl<'p> Pass<'p> {
         value: Val,
         must_be_set: bool,
     ) -> Flow {
-        let (place, slot) = (
-            Place::new(Class::Field(layout, index), object.payload),
-            self.plan.shapes[layout.index()].slots[index as usize],
-        );
+        let (place, slot) =
+            (self.field_place(object.payload, layout, index), self.plan.shapes[layout.index()].slots[index as usize]);
         let value = self.fit_for(slot, value)?;
         let held = self.known_tag(place);
         let known =
@@ -193,64 +200,82 @@ impl<'p> Pass<'p> {
             let is_set = self.builder.compare_int(IntCC::NotEqual, tag, Tag::Unset as i64);
             self.guard(is_set)?;
         }
+        if self.store_unmade(place, value) {
+            return Ok(());
+        }
         self.write_slot(object.payload, slot, value, held);
         self.note_store(place, value);
         self.barrier(object.payload, value)
     }
 
     /// The value is a map or an object.
+    pub(super) fn layout_number(&mut self, object: Val) -> V {
+        self.builder.load_fixed(Type::Int, Width::U16, object.payload, abi::LAYOUT)
+    }
+
     pub(super) fn has_layout(&mut self, object: Val, layout: LayoutId) -> V {
-        let actual = self.builder.load_fixed(Type::Int, Width::U16, object.payload, abi::LAYOUT);
+        let actual = self.layout_number(object);
         self.builder.compare_int(IntCC::Equal, actual, layout.0.into())
     }
 
     /// The layouts that a map or an object is expected to have, unless they are unknown or too many.
     pub(super) fn layouts_of(&mut self, object: Val) -> Option<Vec<LayoutId>> {
-        let actual = self.builder.load_fixed(Type::Int, Width::U16, object.payload, abi::LAYOUT);
+        let actual = self.layout_number(object);
         if let Some(known) = self.builder.as_int(actual) {
             return Some(vec![LayoutId(known as u32)]);
         }
         let sites = self.shared.prediction.types.sites(object.ty).filter(|site| object.tags.has(site.tag()));
         let mut layouts: Vec<LayoutId> = sites.filter_map(Site::layout).collect();
+        layouts.sort();
         layouts.dedup();
         (1..=MOST_LAYOUTS).contains(&layouts.len()).then_some(layouts)
     }
 
-    /// Finds the field in each layout that the object is expected to have.
+    /// Finds the field in each layout that the object is expected to have. `by_name` does it for any layout.
     fn with_field(
         &mut self,
-        object: Val,
-        name: TextId,
+        (object, name): (Val, TextId),
+        is_store: bool,
         access: Access<'_, 'p>,
-        slow: &dyn Fn(&mut Self) -> Flow,
+        by_name: &dyn Fn(&mut Self) -> Flow,
     ) -> Flow {
         let tables = &self.program.tables;
-        let Some(expected) = self.layouts_of(object) else { return slow(self) };
+        let Some(expected) = self.layouts_of(object) else { return by_name(self) };
         let is_variable =
             |layout: LayoutId| layout == LayoutId::ENTITY && self.program.script_variables(name).next().is_some();
         let (found, missing): (Vec<LayoutId>, Vec<LayoutId>) = expected
             .iter()
             .partition(|layout| tables.layout(**layout).slot_of(name).is_some() || is_variable(**layout));
+        let needs_own_path = |id: &LayoutId| match tables.layout(*id).slot_of(name) {
+            Some(slot) => {
+                is_store && (tables.layout(*id).fields[slot].wide || tables.layout(*id).fields[slot].rule.is_some())
+            }
+            None => true,
+        };
+        if found.len() > if found.iter().any(needs_own_path) { MOST_CHECKED_LAYOUTS } else { MOST_FIELD_TESTS } {
+            return by_name(self);
+        }
         // It may be a map's key added later, a class's method or a host's field. Anywhere else it is an error.
         let may_succeed = |id: &LayoutId| {
             matches!(tables.layout(*id).kind, LayoutKind::Map | LayoutKind::Host)
                 || tables.layout(*id).method(name).is_some()
         };
-        let rest = (found.is_empty() || missing.iter().any(may_succeed)).then_some(slow);
+        let rest = (found.is_empty() || missing.iter().any(may_succeed)).then_some(by_name);
         let each = |this: &mut Self, layout: LayoutId| match tables.layout(layout).slot_of(name) {
             Some(slot) if this.shared.prediction.losing_keys.contains(&layout) => {
                 // A key that was removed and came back is in the map's table.
                 let offset = this.plan.shapes[layout.index()].slots[slot].tag as usize;
                 let tag = this.builder.load_as(Type::Int, Width::U8, object.payload, offset);
                 let is_there = this.builder.compare_int(IntCC::NotEqual, tag, Tag::Unset as i64);
-                this.either(is_there, |this| access(this, object, layout, slot as u32), slow)
+                this.either(is_there, |this| access(this, object, layout, slot as u32), by_name)
             }
             Some(slot) => access(this, object, layout, slot as u32),
             None => {
                 let state = this.load_field_as(object, (layout, entity_slot::STATE as u32), Ty::of(Tag::Object))?;
                 let state = this.require(state, Tag::Object)?;
-                let variables: Vec<(LayoutId, u32)> = this.program.script_variables(name).take(MOST_LAYOUTS).collect();
-                let rest = (variables.len() == MOST_LAYOUTS).then_some(slow);
+                let variables: Vec<(LayoutId, u32)> =
+                    this.program.script_variables(name).take(MOST_CHECKED_LAYOUTS).collect();
+                let rest = (variables.len() == MOST_CHECKED_LAYOUTS).then_some(by_name);
                 let each = |this: &mut Self, (layout, slot)| access(this, state, layout, slot);
                 this.dispatch(&variables, |this, (layout, _)| this.has_layout(state, layout), each, rest)
             }
@@ -270,9 +295,20 @@ impl<'p> Pass<'p> {
         let object = self.get(object);
         let ty = self.shared.prediction.field(self.program, object.ty, name);
         let slow = move |this: &mut Self| {
-            this.give_computed(Helper::GetField, &[name.index()], &[object], ty)?;
+            let value = this.compute(Helper::GetField, &[name.index()], &[object], Tags::ANY, ty)?;
             this.allow_for_host_accessor(name);
-            Ok(())
+            this.settled(value)
+        };
+        let by_name = move |this: &mut Self| {
+            let object = this.refined(object);
+            let value = if object.is(Tag::Map) {
+                // A missing key is an error.
+                let key = this.name_value(name);
+                this.map_get((object, key), ty, &|this| Err(this.exit()))?
+            } else {
+                this.read_member(object, name, ty, &slow)?
+            };
+            this.give(value)
         };
         let properties = match name {
             TextId::LENGTH => Tags::of(&[Tag::Array, Tag::Text]),
@@ -280,9 +316,8 @@ impl<'p> Pass<'p> {
             TextId::Z => Tag::Vec3.into(),
             _ => Tags::NONE,
         };
-        let is_known = !object.ty.is_open() && object.is_predicted();
-        let handled = if is_known { properties | Tags::WITH_LAYOUT } else { properties };
-        let valid = properties | Tags::WITH_LAYOUT | Tag::Thread;
+        let handled = properties | Tags::WITH_LAYOUT;
+        let valid = if name == TextId::DONE { handled | Tag::Thread } else { handled };
         let each = |this: &mut Self, object: Val, tag: Tag| match tag {
             Tag::Array => {
                 let length = this.array_length(object.payload);
@@ -303,10 +338,10 @@ impl<'p> Pass<'p> {
                     let value = this.load_field(holder, layout, slot)?;
                     this.give(value)
                 };
-                this.with_field(object, name, &read, &slow)
+                this.with_field((object, name), false, &read, &by_name)
             }
         };
-        self.by_tag(object, (handled, valid), each, &slow)
+        self.by_tag(object, (handled, valid), each, &|this| slow(this).and_then(|value| this.give(value)))
     }
 
     pub(super) fn set_field(&mut self, object: Operand, name: TextId, value: Operand) -> Flow {
@@ -314,8 +349,8 @@ impl<'p> Pass<'p> {
         let slow = move |this: &mut Self| {
             this.ask(Helper::SetField, &[name.index()], &[object, value])?;
             this.allow_for_host_accessor(name);
-            let tables = &this.program.tables;
-            this.forget(|class| matches!(class, Class::Field(layout, slot) if tables.layout(layout).fields[slot as usize].name == name));
+            this.forget_fields_named(name);
+            this.forget(|class| matches!(class, Class::Entry(..)));
             this.note_effect();
             Ok(())
         };
@@ -327,9 +362,17 @@ impl<'p> Pass<'p> {
             };
             this.store_field(holder, (id, slot), value, layout.kind != LayoutKind::Instance)
         };
-        let each = |this: &mut Self, object: Val, _| this.with_field(object, name, &write, &slow);
-        let handled = if object.ty.is_open() { Tags::NONE } else { Tags::WITH_LAYOUT };
-        self.by_tag(object, (handled, Tags::WITH_LAYOUT), each, &slow)
+        let each = |this: &mut Self, object: Val, tag: Tag| {
+            let in_table = |this: &mut Self| {
+                let key = this.name_value(name);
+                this.map_set(object, key, value)
+            };
+            let by_name = |this: &mut Self| {
+                this.write_member(object, name, value, if tag == Tag::Map { &in_table } else { &slow })
+            };
+            this.with_field((object, name), true, &write, &by_name)
+        };
+        self.by_tag(object, (Tags::WITH_LAYOUT, Tags::WITH_LAYOUT), each, &slow)
     }
 
     pub(super) fn function_value(&mut self, function: FunctionId, context: Option<V>) -> Val {

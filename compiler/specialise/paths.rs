@@ -6,8 +6,11 @@ use super::values::{Form, Val};
 use super::{Dead, Flow, Pass};
 use crate::ir::{Pc, Reg, Tag, Tags};
 use crate::predict::Ty;
-use crate::ssa::{Block, V};
+use crate::ssa::{Block, IntCC, V};
 use std::rc::Rc;
+
+const MOST_TESTED_IN_TURN: usize = 5;
+const LONGEST_TABLE: i64 = 1024;
 
 #[derive(Clone, Default)]
 pub struct Env {
@@ -66,7 +69,9 @@ impl Pass<'_> {
         yes: impl FnOnce(&mut Self) -> Flow,
         no: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
-        self.choose(condition, |this| yes(this).map(|()| None), |this| no(this).map(|()| None)).map(drop)
+        let [on_yes, on_no] = self.split(condition);
+        let paths = [self.along(on_yes, yes), self.along(on_no, no)];
+        self.merge(paths.into_iter().flatten().collect(), None)
     }
 
     /// As `either`, for two ways of computing a value.
@@ -76,23 +81,33 @@ impl Pass<'_> {
         yes: impl FnOnce(&mut Self) -> Flow<Val>,
         no: impl FnOnce(&mut Self) -> Flow<Val>,
     ) -> Flow<Val> {
-        self.choose(condition, |this| yes(this).map(Some), |this| no(this).map(Some))?.ok_or(Dead)
+        let paths = self.split(condition);
+        self.values_along(paths, yes, no)
     }
 
-    fn choose(
+    /// Computes a value in one way on each path, and goes on from where they meet.
+    pub(super) fn values_along(
         &mut self,
-        condition: V,
-        yes: impl FnOnce(&mut Self) -> Flow<Option<Val>>,
-        no: impl FnOnce(&mut Self) -> Flow<Option<Val>>,
-    ) -> Flow<Option<Val>> {
-        // The value rides through the merge as one more register.
-        let count = self.env.registers.len();
-        let carry = |this: &mut Self, value: Option<Val>| this.env.registers.extend(value);
-        let [on_yes, on_no] = self.split(condition);
-        let on_yes = self.along(on_yes, |this| yes(this).map(|value| carry(this, value)));
-        let on_no = self.along(on_no, |this| no(this).map(|value| carry(this, value)));
-        self.merge([on_yes, on_no].into_iter().flatten().collect(), None)?;
-        Ok(self.env.registers.drain(count..).next())
+        [first, second]: [Option<Path>; 2],
+        on_first: impl FnOnce(&mut Self) -> Flow<Val>,
+        on_second: impl FnOnce(&mut Self) -> Flow<Val>,
+    ) -> Flow<Val> {
+        let first = self.along(first, |this| on_first(this).map(|value| this.carry(value)));
+        let second = self.along(second, |this| on_second(this).map(|value| this.carry(value)));
+        self.merge([first, second].into_iter().flatten().collect(), None)?;
+        self.env.registers.pop().ok_or(Dead)
+    }
+
+    /// A value rides through a merge as one more register.
+    fn carry(&mut self, value: Val) {
+        self.env.registers.push(value);
+    }
+
+    /// A path on which the value is each of the keys, and one on which it is none. The keys lie close together.
+    pub(super) fn split_by(&mut self, value: V, keys: &[i64]) -> (Vec<Path>, Path) {
+        let (blocks, rest) = self.builder.switch(value, keys);
+        let paths = blocks.into_iter().map(|block| Path { block, env: self.env.clone() }).collect();
+        (paths, Path { block: rest, env: std::mem::take(&mut self.env) })
     }
 
     /// Does the work, seldom, where the condition does not hold.
@@ -133,6 +148,42 @@ impl Pass<'_> {
             done.extend(self.along(matched, |this| each(this, *case)));
         }
         done.extend(self.along(remaining, |this| if let Some(rest) = rest { rest(this) } else { Err(this.exit()) }));
+        self.merge(done, None)
+    }
+
+    /// As `dispatch`, for ways of computing a value.
+    pub(super) fn dispatch_value<T: Copy>(
+        &mut self,
+        cases: &[T],
+        test: impl Fn(&mut Self, T) -> V,
+        each: impl Fn(&mut Self, T) -> Flow<Val>,
+        rest: &dyn Fn(&mut Self) -> Flow<Val>,
+    ) -> Flow<Val> {
+        let rest = |this: &mut Self| rest(this).map(|value| this.carry(value));
+        self.dispatch(cases, test, |this, case| each(this, case).map(|value| this.carry(value)), Some(&rest))?;
+        self.env.registers.pop().ok_or(Dead)
+    }
+
+    /// As `dispatch`, where each case is one value of a small number. Many cases get a jump table.
+    pub(super) fn dispatch_on<T: Copy>(
+        &mut self,
+        number: V,
+        cases: &[(u32, T)],
+        mut each: impl FnMut(&mut Self, T) -> Flow,
+        rest: Option<&dyn Fn(&mut Self) -> Flow>,
+    ) -> Flow {
+        let keys: Vec<i64> = cases.iter().map(|(key, _)| i64::from(*key)).collect();
+        let span = keys.iter().max().zip(keys.iter().min()).map_or(0, |(high, low)| high - low);
+        if cases.len() <= MOST_TESTED_IN_TURN || span > LONGEST_TABLE || self.builder.bits(number).is_some() {
+            let test = |this: &mut Self, (key, _): (u32, T)| this.builder.compare_int(IntCC::Equal, number, key.into());
+            return self.dispatch(cases, test, |this, (_, case)| each(this, case), rest);
+        }
+        let (paths, other) = self.split_by(number, &keys);
+        let mut done = Vec::new();
+        for (path, (_, case)) in paths.into_iter().zip(cases) {
+            done.extend(self.along(Some(path), |this| each(this, *case)));
+        }
+        done.extend(self.along(Some(other), |this| if let Some(rest) = rest { rest(this) } else { Err(this.exit()) }));
         self.merge(done, None)
     }
 

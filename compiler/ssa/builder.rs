@@ -187,6 +187,12 @@ impl Builder {
         self.with_int(Binary::Add, base, bytes as i64)
     }
 
+    /// The address of an element of an array at `base`.
+    pub fn scaled(&mut self, base: V, index: V, size: usize) -> V {
+        let offset = self.with_int(Binary::Multiply, index, size as i64);
+        self.binary(Binary::Add, base, offset)
+    }
+
     pub fn compare(&mut self, code: IntCC, a: V, b: V) -> V {
         self.pure(Op::Compare(code), Type::Bool, &[a, b])
     }
@@ -219,6 +225,15 @@ impl Builder {
 
     pub fn stack_pointer(&mut self) -> V {
         self.place(Op::StackPointer, Type::Int, &[])
+    }
+
+    pub fn placeholder(&mut self) -> V {
+        self.place(Op::Placeholder, Type::Int, &[])
+    }
+
+    /// A copy of a pure node, with other operands, so that only the current block pays for it.
+    pub fn again(&mut self, value: V, operands: &[V]) -> V {
+        self.place(self.body.node(value).op, self.ty(value), operands)
     }
 
     pub fn load_as(&mut self, ty: Type, width: Width, base: V, offset: usize) -> V {
@@ -340,6 +355,27 @@ impl Builder {
             self.assume(condition, truth);
         }
         no
+    }
+
+    /// Ends the block with a jump through a table. Gives a block for each key, and one for any other value.
+    /// The keys differ, and lie close together.
+    pub fn switch(&mut self, value: V, keys: &[i64]) -> (Vec<Block>, Block) {
+        let (from, is_cold) = (self.current, self.body.block(self.current).is_cold);
+        let lowest = keys.iter().copied().min().unwrap_or(0);
+        let places = keys.iter().map(|key| key.abs_diff(lowest) as usize + 1).max().unwrap_or(0);
+        let blocks: Vec<Block> = keys.iter().map(|_| self.new_block(from, is_cold)).collect();
+        let rest = self.new_block(from, is_cold);
+        let mut table = vec![rest; places + 1];
+        for (key, block) in keys.iter().zip(&blocks) {
+            table[key.abs_diff(lowest) as usize] = *block;
+            let key = self.int(*key);
+            self.equals.entry(value).or_default().push((*block, key));
+        }
+        let (position, last) = (self.with_int(Binary::Subtract, value, lowest), self.size(places));
+        let is_inside = self.compare(IntCC::UnsignedLessThan, position, last);
+        let position = self.select(is_inside, position, last);
+        self.end(End::Table(position, table));
+        (blocks, rest)
     }
 
     pub fn make_cold(&mut self) {

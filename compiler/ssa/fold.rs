@@ -72,6 +72,10 @@ impl Builder {
             (Binary::Add | Binary::Or | Binary::Xor | Binary::ShiftLeft | Binary::ShiftRight, _, Some(0)) => Some(a),
             (Binary::Multiply | Binary::Divide, _, Some(1)) => Some(a),
             (Binary::Subtract, _, Some(b)) => Some(self.with_int(Binary::Add, a, b.wrapping_neg())),
+            (Binary::Subtract | Binary::Xor, ..) if a == b => Some(self.int(0)),
+            (Binary::Subtract, ..) if inner.op == Op::Binary(Binary::Add) && inner.operands[0] == b => {
+                Some(inner.operands[1])
+            }
             (Binary::And, _, Some(0xFF)) if matches!(inner.op, Op::Load(Width::U8, _)) => Some(a),
             (Binary::Add, _, Some(b)) if inner.op == Op::Binary(Binary::Add) => {
                 let earlier = self.as_int(inner.operands[1])?;

@@ -103,6 +103,8 @@ pub enum Op {
     /// Is in no block.
     Constant(u128),
     Parameter,
+    /// Stands for the address of an object that is never made. No finished body needs one.
+    Placeholder,
     Unary(Unary),
     Binary(Binary),
     Compare(IntCC),

@@ -5,7 +5,8 @@ use super::{Binary, Block, Body, Edge, End, Op, SideExitId, Type, Unary, V, Widt
 pub fn verify(body: &Body) -> Result<(), String> {
     let usage = usage(body);
     for block in (0..body.blocks.len()).map(Block::new).filter(|block| usage.is_reached[block.index()]) {
-        for value in &body.block(block).nodes {
+        let is_left_out = |value: &V| body.node(*value).op == Op::Placeholder && !usage.is_needed(*value);
+        for value in body.block(block).nodes.iter().filter(|value| !is_left_out(value)) {
             check_node(body, block, *value).map_err(|fault| format!("{fault}: {}", body.spell_node(*value)))?;
         }
         check_end(body, block).map_err(|fault| format!("{fault}: the end of block{}", block.0))?;

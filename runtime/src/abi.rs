@@ -17,6 +17,7 @@ pub use crate::heap::offsets::*;
 pub use crate::heap::{MIXED, Shape, Slot, size_class};
 pub use crate::host::{JitFactory, Loaded, Loader, Source};
 pub use crate::native::{Code, Compiler, Helper};
+pub use crate::ops::member_offsets::*;
 
 pub const RETURNED: u64 = 0;
 /// Only from a specialised function: the result has an unpredicted type, and is at `RESULT`.
@@ -44,13 +45,14 @@ const MACHINE: usize = offset_of!(World, machine);
 
 pub const FUEL: usize = HEAP + HEAP_FUEL;
 pub const COLOUR: usize = HEAP + HEAP_COLOUR;
+pub const CHARACTERS: usize = HEAP + HEAP_CHARACTERS;
 pub const RUNS: usize = HEAP + HEAP_RUNS;
 pub const NATIVE_STACK_LIMIT: usize = MACHINE + offset_of!(Machine, native_stack_limit);
 pub const LAST_FRAME: usize = MACHINE + offset_of!(Machine, last_frame);
 pub const FREE_FRAME: usize = MACHINE + offset_of!(Machine, free_frame);
 pub const CONSTANTS: usize = MACHINE + offset_of!(Machine, constants);
 pub const MODULE_STATES: usize = MACHINE + offset_of!(Machine, module_states);
-pub const CHARACTERS: usize = MACHINE + offset_of!(Machine, characters);
+pub const NAMES: usize = MACHINE + offset_of!(Machine, names);
 pub const ENTRIES: usize = MACHINE + offset_of!(Machine, entries);
 pub const COUNTDOWNS: usize = MACHINE + offset_of!(Machine, countdowns);
 pub const NO_CONTEXT: usize = MACHINE + offset_of!(Machine, no_context);

@@ -36,6 +36,7 @@ mod host;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod native;
 mod number;
+#[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod ops;
 mod scene;
 mod threads;

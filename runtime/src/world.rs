@@ -114,10 +114,7 @@ impl World {
     ) -> Result<Box<World>, OutOfMemory> {
         let (image, mut heap) = (Image::default(), Heap::new(memory_limit, mode == TestMode::Collect));
         heap.add_layouts(&image.tables.layouts);
-        let mut characters = Vec::new();
-        for code in 0..128 {
-            characters.push(heap.new_interned_text(&char::from(code).to_string())?.into());
-        }
+        let characters = heap.new_characters();
         let arguments = heap.new_array();
         let mut new_map = || heap.new_object(LayoutId::EMPTY_MAP, &[]);
         let (globals, no_context) = (Globals { arguments, level: new_map()?, game: new_map()? }, new_map()?);
@@ -125,7 +122,7 @@ impl World {
             clock: Clock::at_frame(0),
             machine: Machine::new(characters, no_context, mode),
             scene: Scene::new(&mut heap)?,
-            members: Members::new(&image.tables),
+            members: Members::new(&image.tables, &[]),
             threads: Threads::default(),
             host: HostLink::default(),
             random: Random::from_seed(0),
@@ -151,8 +148,7 @@ impl World {
         self.heap.check_room(2 * bytes)?;
         self.heap.add_layouts(&tables.layouts);
         for text in &tables.texts[self.texts.len()..] {
-            let character = text.parse().ok().and_then(|character| self.machine.character(character));
-            let text = character.map_or_else(|| self.heap.new_interned_text(text), Ok)?;
+            let text = self.heap.new_interned_text(text)?;
             self.heap.note_root(text.into());
             self.texts.push(text);
         }
@@ -167,7 +163,8 @@ impl World {
         }
         let constants = tables.constants.iter().map(|constant| constant_value(*constant, &self.texts)).collect();
         self.machine.install(&image, compiler, constants, module_states);
-        self.members = Members::new(tables);
+        self.members = Members::new(tables, &self.texts);
+        self.machine.names = self.members.names();
         self.image = image;
         Ok(())
     }

@@ -57,7 +57,8 @@ pub(super) const ROWS: &[Builtin] = &[
         arguments.array(world, 0)?.truncate(0);
         Ok(Value::NULL)
     })
-    .effect(Effect::ChangesArray),
+    .effect(Effect::ChangesArray)
+    .inline(Intrinsic::Clear),
     row(ARRAY, "contains", "value", "Whether an item equals `value`.", |world, arguments| {
         Ok(search(world, arguments)?.is_some().into())
     })

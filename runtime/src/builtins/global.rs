@@ -25,17 +25,20 @@ pub(super) const ROWS: &[Builtin] = &[
         text if text.tag() == Tag::Text => Ok(text),
         other => world.join_texts(&[other]),
     })
-    .gives_a(Tag::Text),
+    .gives_a(Tag::Text)
+    .inline(Intrinsic::ToText),
     row(GLOBAL, "type_of", "x", "The name of a value's type.", |world, arguments| {
         world.build_text(|world, out| world.write_checked(out, world.type_name(arguments.at(0))))
     })
-    .gives_a(Tag::Text),
+    .gives_a(Tag::Text)
+    .inline(Intrinsic::TypeOf),
     row(GLOBAL, "char", "code", "The string of one code point.", |world, arguments| {
         let character =
             arguments.read(world, 0, "a code point", |code| char::from_u32(code.as_whole()?.try_into().ok()?))?;
         Ok(world.character(character)?.into())
     })
-    .gives_a(Tag::Text),
+    .gives_a(Tag::Text)
+    .inline(Intrinsic::Character),
     row(GLOBAL, "array", "count, value", "A new array that holds `value` `count` times.", |world, arguments| {
         Ok(world.heap.filled_array(arguments.count(world, 0)?, arguments.at(1))?.into())
     })

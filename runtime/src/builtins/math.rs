@@ -88,7 +88,8 @@ pub(super) const ROWS: &[Builtin] = &[
         let order = arguments.read(world, 0, "a number", |x| x.as_number()?.partial_cmp(&0.0))?;
         Ok((order as i64).into())
     })
-    .gives_a(Tag::Int),
+    .gives_a(Tag::Int)
+    .inline(Intrinsic::Sign),
     row(MATH, "div", "a, b", "Divides ints, cutting toward zero. An error if `b` is 0.", |world, arguments| {
         match (arguments.whole(world, 0)?, arguments.whole(world, 1)?) {
             (_, 0) => fail!("math.div cannot divide by 0"),
@@ -103,7 +104,8 @@ pub(super) const ROWS: &[Builtin] = &[
     row(MATH, "is_nan", "x", "Whether the number is `nan`.", |world, arguments| {
         Ok(arguments.number(world, 0)?.is_nan().into())
     })
-    .gives_a(Tag::Bool),
+    .gives_a(Tag::Bool)
+    .inline(Intrinsic::IsNan),
     row(MATH, "random", "", "A float from 0 up to 1, without 1. Every run gives the same series.", |world, _| {
         Ok(((world.random.next() >> 11) as f64 / (1u64 << 53) as f64).into())
     })

@@ -126,6 +126,13 @@ pub enum Intrinsic {
     CodeAt,
     MapGet,
     MapHas,
+    TextContains,
+    TypeOf,
+    ToText,
+    Character,
+    Sign,
+    IsNan,
+    Clear,
 }
 
 type Run = fn(&mut World, &Arguments) -> Outcome;

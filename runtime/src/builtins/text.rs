@@ -36,7 +36,8 @@ pub(super) const ROWS: &[Builtin] = &[
     row(TEXT, "contains", "part", "Whether `part` is in it.", |world, arguments| {
         Ok(search(world, arguments)?.is_some().into())
     })
-    .gives_a(Tag::Bool),
+    .gives_a(Tag::Bool)
+    .inline(Intrinsic::TextContains),
     row(TEXT, "index_of", "part", "Where `part` first starts, or -1.", |world, arguments| {
         let text = arguments.text(world, 0)?;
         let position = |offset: usize| if text.is_ascii() { offset } else { text.as_str()[..offset].chars().count() };
@@ -150,10 +151,7 @@ fn split(world: &mut World, arguments: &Arguments) -> Outcome {
 
 #[inline]
 fn substring(world: &mut World, whole: Text, part: &str) -> Outcome<Text> {
-    Ok(match part.as_bytes() {
-        [byte] => world.character(char::from(*byte))?,
-        _ => world.heap.new_substring(whole, part)?,
-    })
+    Ok(world.heap.new_substring(whole, part)?)
 }
 
 fn slice(world: &mut World, arguments: &Arguments) -> Outcome {

@@ -39,11 +39,15 @@ use std::ptr::NonNull;
 pub mod offsets {
     pub use super::array::{ARRAY_CAPACITY, ARRAY_DATA, ARRAY_LAYOUT, ARRAY_LENGTH, ARRAY_SIZE};
     pub use super::cell::{COLOUR_MASK, DETAIL, FIRST_RESERVED_LAYOUT, FLAGS, LAYOUT, WATCHED};
-    pub use super::text::{TEXT_BYTES, TEXT_CHARACTERS, TEXT_DATA, TEXT_INTERNED};
+    pub use super::object::MAP_TABLE;
+    pub use super::table::offsets::*;
+    pub use super::text::{CHARACTER_COUNT, CHARACTER_SIZE, padded_word, text_hash};
+    pub use super::text::{TEXT_BYTES, TEXT_CHARACTERS, TEXT_DATA, TEXT_HASH};
     use std::mem::offset_of;
 
     pub const HEAP_FUEL: usize = offset_of!(super::Heap, fuel);
     pub const HEAP_COLOUR: usize = offset_of!(super::Heap, colour);
+    pub const HEAP_CHARACTERS: usize = offset_of!(super::Heap, first_character);
     /// A cursor and a limit for each size class.
     pub const HEAP_RUNS: usize = offset_of!(super::Heap, runs);
 }
@@ -62,6 +66,7 @@ pub struct Heap {
     pub fuel: Fuel,
     /// A copy of the marker's colour.
     colour: u8,
+    first_character: Option<Text>,
     runs: [Run; CLASS_COUNT],
     pages: Pages,
     large: LargeBlocks,
@@ -81,6 +86,7 @@ impl Heap {
         Heap {
             fuel: Fuel::default(),
             colour: marker.colour(),
+            first_character: None,
             runs: [Run::EMPTY; CLASS_COUNT],
             pages: Pages::new(),
             large: LargeBlocks::default(),

@@ -1,13 +1,16 @@
 //! Objects with a layout: instances, maps, script states, captures.
 //!
 //! After the header comes one tag byte per field, and then the slots. A narrow slot is a payload.
-//! A wide slot is a whole value, but for the tag, so that a vector loads as one register. A map ends with a pointer to the table of the keys added later.
+//! A wide slot is a whole value, but for the tag, so that a vector loads as one register.
+//! A map's second word points to the table of the keys added later, and its tags go around that.
 
 use super::cell::{self, Header};
 use super::{Cell, Heap, Marker, OutOfMemory, Table, Value};
-use crate::image::{Layout, LayoutId, LayoutKind};
+use crate::image::{Field, Layout, LayoutId, LayoutKind};
 use crate::tag::{Tag, Tags};
 use std::ptr::NonNull;
+
+pub const MAP_TABLE: usize = 8;
 
 /// Where one field lies in its object, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -22,25 +25,26 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub slots: Vec<Slot>,
-    /// The offset of a map's table.
-    pub table: Option<u32>,
+    pub is_map: bool,
     pub bytes: u32,
 }
 
 impl Shape {
     pub fn of(layout: &Layout) -> Shape {
-        let first_tag = size_of::<Header>() as u32;
-        let mut bytes = (first_tag + layout.fields.len() as u32).next_multiple_of(8);
-        let mut take = |size: u32| {
-            bytes += size;
-            bytes - 8
+        const TABLE: u32 = MAP_TABLE as u32;
+        let is_map = layout.kind == LayoutKind::Map;
+        let tag_of = |index: u32| match size_of::<Header>() as u32 + index {
+            offset if is_map && offset >= TABLE => offset + 8,
+            offset => offset,
         };
-        let slots = (first_tag..).zip(&layout.fields);
-        let slots = slots
-            .map(|(tag, field)| Slot { tag, payload: take(if field.wide { 16 } else { 8 }), is_wide: field.wide })
-            .collect();
-        let table = (layout.kind == LayoutKind::Map).then(|| take(8));
-        Shape { slots, table, bytes }
+        let tags_end = size_of::<Header>() as u32 + layout.fields.len() as u32 + if is_map { 8 } else { 0 };
+        let mut bytes = tags_end.next_multiple_of(8);
+        let slot = |(index, field): (u32, &Field)| {
+            bytes += if field.wide { 16 } else { 8 };
+            Slot { tag: tag_of(index), payload: bytes - 8, is_wide: field.wide }
+        };
+        let slots = (0..).zip(&layout.fields).map(slot).collect();
+        Shape { slots, is_map, bytes }
     }
 }
 
@@ -60,21 +64,37 @@ impl Heap {
     /// Fields beyond `values` are unset.
     #[inline]
     pub fn new_object(&mut self, layout: LayoutId, values: &[Value]) -> Result<Object, OutOfMemory> {
-        let Shape { table, bytes, ref slots } = self.shapes[layout.index()];
+        let Shape { is_map, bytes, ref slots } = self.shapes[layout.index()];
         let count = slots.len();
         let object = Object(self.allocate(bytes as usize)?.cast());
-        let tag = if table.is_some() { Tag::Map } else { Tag::Object };
+        let tag = if is_map { Tag::Map } else { Tag::Object };
         // SAFETY: the memory is new and has the shape's size. Every field is written below.
         unsafe {
             object.0.write(Header::young(layout.0 as u16, tag as u8));
-            if let Some(offset) = table {
-                object.part::<Option<Table>>(offset).write(None);
+            if is_map {
+                object.part::<Option<Table>>(MAP_TABLE as u32).write(None);
             }
         }
         for index in 0..count {
             object.set(self, index, values.get(index).copied().unwrap_or(Value::UNSET));
         }
         Ok(object)
+    }
+
+    /// A new object with the same fields. A map's table is left out.
+    #[inline]
+    pub fn copy_fields(&mut self, source: Object) -> Result<Object, OutOfMemory> {
+        let Shape { is_map, bytes, .. } = self.shapes[source.layout().index()];
+        let copy = Object(self.allocate(bytes as usize)?.cast());
+        // SAFETY: the memory is new and has the shape's size. A box never changes, so two objects can share one.
+        unsafe {
+            copy.0.cast::<u8>().copy_from_nonoverlapping(source.0.cast(), bytes as usize);
+            copy.0.write(Header::young(source.layout().0 as u16, source.tag() as u8));
+            if is_map {
+                copy.part::<Option<Table>>(MAP_TABLE as u32).write(None);
+            }
+        }
+        Ok(copy)
     }
 }
 
@@ -151,22 +171,28 @@ impl Object {
 
     /// A map's table, once it has one.
     #[inline(always)]
-    pub fn table(self, heap: &Heap) -> Option<Table> {
-        // SAFETY: the offset is from this object's shape, and is written when the object is made.
-        heap.shapes[self.layout().index()].table.and_then(|offset| unsafe { self.part(offset).read() })
+    pub fn table(self, _: &Heap) -> Option<Table> {
+        // SAFETY: every map has that word, and it is written when the map is made.
+        (self.tag() == Tag::Map).then(|| unsafe { self.part(MAP_TABLE as u32).read() })?
     }
 
     /// The object is a map.
     #[inline]
     pub fn table_or_new(self, heap: &mut Heap) -> Table {
         self.table(heap).unwrap_or_else(|| {
-            let offset = heap.shapes[self.layout().index()].table.expect("only maps have tables");
             let table = heap.new_table();
-            // SAFETY: the offset is from this object's shape.
-            unsafe { self.part(offset).write(Some(table)) };
-            heap.note_reference(self.cell(), table.cell());
+            self.set_table(heap, table);
             table
         })
+    }
+
+    /// The object is a map, and nothing else has the table.
+    #[inline]
+    pub fn set_table(self, heap: &mut Heap, table: Table) {
+        assert_eq!(self.tag(), Tag::Map);
+        // SAFETY: every map has that word.
+        unsafe { self.part(MAP_TABLE as u32).write(Some(table)) };
+        heap.note_reference(self.cell(), table.cell());
     }
 
     #[inline(always)]
@@ -179,7 +205,9 @@ impl Object {
                     marker.visit_cell(self.part::<Cell>(slot.payload).read());
                 }
             }
-            if let Some(table) = shape.table.and_then(|offset| self.part::<Option<Table>>(offset).read()) {
+            if shape.is_map
+                && let Some(table) = self.part::<Option<Table>>(MAP_TABLE as u32).read()
+            {
                 marker.visit_cell(table.cell());
             }
         }

@@ -7,7 +7,7 @@
 //! Keys arrive in normal form (see `ops::maps`), so two are the same if their bits or their texts are.
 
 use super::cell::{self, Header, record_handle};
-use super::{Heap, Marker, OutOfMemory, Value};
+use super::{Heap, Marker, OutOfMemory, Value, View};
 use std::ops::Range;
 use std::ptr::NonNull;
 
@@ -44,13 +44,30 @@ pub(super) struct Record {
 pub struct Table(pub(super) NonNull<Record>);
 record_handle!(Table, Record);
 
+/// What generated code needs to search a table as `find` does.
+pub mod offsets {
+    use super::{Entry, Record};
+    use std::mem::offset_of;
+
+    pub const TABLE_CAPACITY: usize = offset_of!(Record, capacity);
+    pub const TABLE_BUFFER: usize = offset_of!(Record, buffer);
+    pub const TABLE_ENTRY_SIZE: usize = size_of::<Entry>();
+    pub const TABLE_ENTRY_VALUE: usize = offset_of!(Entry, value);
+    /// The hash of an int or an address is the upper half of `(word ^ word >> 32) * WORD_HASH_FACTOR`.
+    pub const WORD_HASH_FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
+}
+
+const SMALLEST_CAPACITY: usize = 2;
 const BYTES_PER_ENTRY: usize = size_of::<Entry>() + 2 * size_of::<u32>();
 
 #[inline(always)]
 fn hash_of(key: Value) -> u32 {
-    match key.as_text() {
-        Some(text) => text.hash(),
-        None => super::text::mix(key.payload ^ 0x243F_6A88_85A3_08D3, key.head ^ 0x9E37_79B9_7F4A_7C15) as u32,
+    match key.view() {
+        View::Text(text) => text.hash(),
+        View::Int(_) | View::Array(_) | View::Map(_) | View::Object(_) => {
+            ((key.payload ^ key.payload >> 32).wrapping_mul(offsets::WORD_HASH_FACTOR) >> 32) as u32
+        }
+        _ => super::text::mix(key.payload ^ 0x243F_6A88_85A3_08D3, key.head ^ 0x9E37_79B9_7F4A_7C15) as u32,
     }
 }
 
@@ -63,6 +80,29 @@ impl Heap {
     pub fn new_table(&mut self) -> Table {
         let (header, buffer) = (Header::young(cell::TABLE, 0), NonNull::dangling());
         Table(self.place(Record { header, capacity: 0, used: 0, count: 0, first: 0, hint: 0, next_serial: 0, buffer }))
+    }
+
+    /// A table that takes this many keys without growing.
+    pub fn new_table_for(&mut self, count: usize) -> Result<Table, OutOfMemory> {
+        let table = self.new_table();
+        table.rebuild_with(self, count.next_power_of_two().max(SMALLEST_CAPACITY))?;
+        Ok(table)
+    }
+
+    pub fn copy_table(&mut self, source: Table) -> Result<Table, OutOfMemory> {
+        let (record, copy) = (source.get(), self.new_table());
+        if record.count > 0 {
+            let buffer = self.allocate_buffer(copy.cell(), record.capacity as usize * BYTES_PER_ENTRY)?.cast();
+            let new = Record { header: Header::young(cell::TABLE, record.header.detail), buffer, ..record };
+            // SAFETY: both buffers have that capacity, which is not zero, and they lie apart.
+            unsafe {
+                buffer.copy_from_nonoverlapping(record.buffer, record.used as usize);
+                new.index_word(0).copy_from_nonoverlapping(record.index_word(0), 2 * record.capacity as usize);
+            }
+            copy.update(|record| *record = new);
+            self.fuel.charge_for(record.used as usize);
+        }
+        Ok(copy)
     }
 }
 
@@ -161,6 +201,19 @@ impl Table {
         record.find(key, hash_of(key)).map(|position| record.entry(position).value)
     }
 
+    /// Where the key's entry lies, until a key is added or removed. Zero if it has none.
+    #[inline(always)]
+    pub fn entry_address(self, heap: &mut Heap, key: Value) -> usize {
+        let record = self.get();
+        let Some(position) = record.find(key, hash_of(key)) else { return 0 };
+        // Generated code compares addresses, and will come again with the same constant.
+        if key.as_text().is_some_and(|text| text.is_interned()) {
+            record.write(position, Entry { key, ..record.entry(position) });
+            heap.note_store(self.cell(), key);
+        }
+        record.buffer.as_ptr().wrapping_add(position).expose_provenance()
+    }
+
     #[inline(always)]
     pub fn insert(self, heap: &mut Heap, key: Value, value: Value) -> Result<(), OutOfMemory> {
         if value.as_callable().is_some() {
@@ -190,9 +243,16 @@ impl Table {
 
     /// Closes the gaps, leaving room for at least half as many keys again.
     fn rebuild(self, heap: &mut Heap) -> Result<(), OutOfMemory> {
+        let count = self.count();
+        // Most tables stay small, and growing is dearer than the room.
+        let wanted = if count == SMALLEST_CAPACITY { 8 } else { count + count / 2 + 1 };
+        self.rebuild_with(heap, wanted.next_power_of_two().max(SMALLEST_CAPACITY))
+    }
+
+    /// The capacity is a power of two, and at least the count.
+    fn rebuild_with(self, heap: &mut Heap, capacity: usize) -> Result<(), OutOfMemory> {
         let old = self.get();
         let count = old.count as usize;
-        let capacity = (count + count / 2 + 1).next_power_of_two().max(2);
         if capacity > 1 << 30 {
             return Err(OutOfMemory);
         }

@@ -3,19 +3,29 @@
 //! A short string has its bytes right after its record. A long one is the start of a buffer that
 //! may have room to spare. Appending to the string that ends where the buffer's used part ends
 //! writes in place and makes a longer string over the same buffer, so `s += x` is amortised O(1).
+//!
+//! Generated code relies on two invariants. Every string has a whole first word, with zeros after
+//! its last byte. A string of one byte is one of the heap's 128 characters, which lie side by side.
 
 use super::cell::{self, Header, record_handle};
 use super::{Heap, Marker, OutOfMemory, size_class};
+use std::cmp::Ordering;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
 pub const TEXT_BYTES: usize = offset_of!(Record, bytes);
 pub const TEXT_CHARACTERS: usize = offset_of!(Record, characters);
 pub const TEXT_DATA: usize = offset_of!(Record, data);
-/// No other interned string has the same text.
-pub const TEXT_INTERNED: u8 = 1;
+pub const TEXT_HASH: usize = offset_of!(Record, hash);
+/// How far apart the characters lie.
+pub const CHARACTER_SIZE: usize = size_of::<Record>() + WORD;
+pub const CHARACTER_COUNT: usize = 128;
+
+/// It is the program's own copy of a name or a constant.
+const INTERNED: u8 = 1;
 const IN_BUFFER: u8 = 2;
 
+const WORD: usize = size_of::<u64>();
 const LONGEST_INLINE: usize = 232;
 const LONGEST: usize = i32::MAX as usize;
 /// A string that is not ASCII finds a code point from the nearest multiple of this.
@@ -105,13 +115,58 @@ impl Heap {
     /// The caller makes one for each text at most.
     pub fn new_interned_text(&mut self, text: &str) -> Result<Text, OutOfMemory> {
         let text = self.new_text(text)?;
-        text.update(|record| record.header.detail |= TEXT_INTERNED);
+        text.update(|record| record.header.detail |= INTERNED);
+        text.hash();
         Ok(text)
+    }
+
+    /// The first thing that a heap allocates. The caller keeps them alive for as long as the heap.
+    pub fn new_characters(&mut self) -> Vec<Text> {
+        let characters: Vec<Text> = (0..CHARACTER_COUNT as u64).map(|code| self.place_word(code, 1, 1)).collect();
+        for (code, character) in characters.iter().enumerate() {
+            assert_eq!(character.cell().address(), characters[0].cell().address() + code * CHARACTER_SIZE);
+            character.update(|record| record.header.detail |= INTERNED);
+            character.hash();
+        }
+        self.first_character = Some(characters[0]);
+        characters
+    }
+
+    #[inline(always)]
+    pub fn ascii_character(&self, code: u8) -> Option<Text> {
+        let first = self.first_character.filter(|_| code.is_ascii())?;
+        // SAFETY: `new_characters` checked that this is where that character lies.
+        Some(Text(unsafe { first.0.byte_add(usize::from(code) * CHARACTER_SIZE) }))
+    }
+
+    /// `word` is that many bytes of UTF-8, and then zeros.
+    #[inline(always)]
+    fn text_of_word(&mut self, word: u64, bytes: usize, characters: usize) -> Text {
+        match self.ascii_character(word as u8) {
+            Some(character) if bytes == 1 => character,
+            _ => self.place_word(word, bytes, characters),
+        }
+    }
+
+    #[inline(always)]
+    fn place_word(&mut self, word: u64, bytes: usize, characters: usize) -> Text {
+        #[repr(C)]
+        struct Short(Record, [u8; WORD]);
+        let record = Record::new(0, bytes, characters, NonNull::dangling());
+        let text = Text(self.place(Short(record, word.to_le_bytes())).cast());
+        // SAFETY: the cell has a word after the record.
+        text.update(|record| record.data = unsafe { text.0.add(1).cast() });
+        text
     }
 
     #[inline(always)]
     fn text_from(&mut self, start: &str, end: &str, characters: usize, spare: usize) -> Result<Text, OutOfMemory> {
         let bytes = start.len() + end.len();
+        if bytes <= WORD {
+            let word =
+                padded_word(start.as_bytes()) | padded_word(end.as_bytes()).unbounded_shl(8 * start.len() as u32);
+            return Ok(self.text_of_word(word, bytes, characters));
+        }
         let (text, data) = if bytes <= LONGEST_INLINE && spare == 0 {
             let record = self.allocate(size_of::<Record>() + bytes)?.cast::<Record>();
             // SAFETY: the memory is new, with room for the record and the bytes after it.
@@ -149,6 +204,11 @@ impl Heap {
 
     #[inline]
     pub fn concatenate(&mut self, start: Text, end: Text) -> Result<Text, OutOfMemory> {
+        let (length, bytes) = (start.get().bytes, start.as_str().len() + end.as_str().len());
+        if bytes <= WORD {
+            let word = start.first_word() | end.first_word().unbounded_shl(8 * length);
+            return Ok(self.text_of_word(word, bytes, start.len() + end.len()));
+        }
         self.append(start, end.as_str(), end.len())
     }
 
@@ -215,13 +275,34 @@ impl Text {
     }
 
     #[inline(always)]
+    pub fn is_interned(self) -> bool {
+        self.get().header.detail & INTERNED != 0
+    }
+
+    #[inline(always)]
+    fn first_word(self) -> u64 {
+        // SAFETY: every string has a whole first word.
+        u64::from_le_bytes(unsafe { self.get().data.cast().read() })
+    }
+
+    #[inline(always)]
     pub fn equals(self, other: Text) -> bool {
         let (a, b) = (self.as_str().as_bytes(), other.as_str().as_bytes());
-        match a.len() {
-            length if length != b.len() => false,
-            0..=16 => short_words(a) == short_words(b),
-            _ => a == b,
-        }
+        a.len() == b.len()
+            && self.first_word() == other.first_word()
+            && match a.len() {
+                0..=WORD => true,
+                9..=16 => a.last_chunk::<WORD>() == b.last_chunk(),
+                _ => a == b,
+            }
+    }
+
+    /// By code point.
+    #[inline]
+    pub fn order(self, other: Text) -> Ordering {
+        // The order of UTF-8 bytes is that of code points.
+        let [a, b] = [self, other].map(|text| text.first_word().swap_bytes());
+        a.cmp(&b).then_with(|| self.as_str().cmp(other.as_str()))
     }
 
     #[inline(always)]
@@ -234,18 +315,7 @@ impl Text {
 
     #[inline]
     fn compute_hash(self) -> u32 {
-        let mut bytes = self.as_str().as_bytes();
-        let mut state = 0x243F_6A88_85A3_08D3 ^ (bytes.len() as u64) << 40;
-        loop {
-            let (block, rest) = bytes.split_at(bytes.len().min(16));
-            let (low, high) = short_words(block);
-            state = mix(low ^ state, high ^ 0x9E37_79B9_7F4A_7C15);
-            if rest.is_empty() {
-                break;
-            }
-            bytes = rest;
-        }
-        let hash = ((state ^ state >> 32) as u32).max(1);
+        let hash = hash_with_word(self.first_word(), self.as_str().as_bytes());
         self.update(|record| record.hash = hash);
         hash
     }
@@ -260,24 +330,41 @@ impl Text {
                     marker.keep(self.0.cast(), size_of::<Record>());
                     marker.keep(prefix.cast(), size_of::<Prefix>() + prefix.as_ref().capacity as usize);
                 }
-                None => marker.keep(self.0.cast(), size_of::<Record>() + record.bytes as usize),
+                None => marker.keep(self.0.cast(), size_of::<Record>() + WORD.max(record.bytes as usize)),
             }
         }
     }
 }
 
-/// Two words that, with the length, tell apart any two texts of up to 16 bytes.
+/// The first eight bytes, with zeros for those that are missing.
 #[inline(always)]
-fn short_words(bytes: &[u8]) -> (u64, u64) {
-    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u64::from_le_bytes(*first), u64::from_le_bytes(*last))
+pub fn padded_word(bytes: &[u8]) -> u64 {
+    if let Some(word) = bytes.first_chunk() {
+        u64::from_le_bytes(*word)
     } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into())
-    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
-        (u64::from(*first) | u64::from(bytes[bytes.len() / 2]) << 8, (*last).into())
+        u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (bytes.len() - 4))
+    } else if bytes.is_empty() {
+        0
     } else {
-        (0, 0)
+        [0, bytes.len() / 2, bytes.len() - 1].iter().fold(0, |word, at| word | u64::from(bytes[*at]) << (8 * at))
     }
+}
+
+/// What a string with this text hashes to. It is never zero.
+pub fn text_hash(text: &str) -> u32 {
+    hash_with_word(padded_word(text.as_bytes()), text.as_bytes())
+}
+
+#[inline(always)]
+fn hash_with_word(first_word: u64, bytes: &[u8]) -> u32 {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mut state = mix(first_word ^ 0x243F_6A88_85A3_08D3, ODD ^ (bytes.len() as u64) << 8);
+    if let Some(last) = bytes.last_chunk().filter(|_| bytes.len() > WORD) {
+        for word in bytes[WORD..bytes.len() - 1].as_chunks().0.iter().chain([last]) {
+            state = mix(state ^ u64::from_le_bytes(*word), ODD);
+        }
+    }
+    ((state ^ state >> 32) as u32).max(1)
 }
 
 /// The byte offset of every `INDEX_STRIDE`th code point, for the strings that were last indexed.

@@ -1,6 +1,6 @@
 //! How to turn the words that specialised code dumps at an exit back into frames.
 
-use super::{FunctionId, Pc, Reg};
+use super::{FunctionId, LayoutId, Pc, Reg};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +20,18 @@ pub struct Exit {
     pub in_place: bool,
     /// Outermost first. All but the last are at a call that was inlined.
     pub frames: Vec<ExitFrame>,
+    pub objects: Vec<UnmadeObject>,
+}
+
+/// An object or an array that specialised code kept in registers, and that generic code needs in the heap.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnmadeObject {
+    /// Where in the dump its address goes.
+    pub position: u32,
+    /// An array has none.
+    pub layout: Option<LayoutId>,
+    /// The head and payload of each field or item.
+    pub values: Vec<(Word, Word)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

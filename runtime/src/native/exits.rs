@@ -4,22 +4,31 @@
 //! code that called this body stays where it is.
 
 use crate::abi::{CONTINUE, RETURNED, RETURNED_OTHER, UNWINDING};
-use crate::heap::Value;
+use crate::heap::{Value, View};
 use crate::image::{ExitFrame, ExitId, ExitKind, Pc, Word};
+use crate::tag::Tag;
 use crate::world::World;
 use std::slice;
 
 /// # Safety
-/// `dump` holds what specialised code dumped for the exit that `frame` is part of.
+/// `dump` holds what specialised code dumped for the exit that the words are part of.
 #[inline(always)]
-unsafe fn restore(frame: &ExitFrame, dump: &[u64], registers: &mut [Value]) {
+unsafe fn value_of(dump: &[u64], head: Word, payload: Word) -> Value {
     let read = |word: Word| match word {
         Word::Known(bits) => bits,
         Word::Dumped(index) => dump[index as usize],
     };
+    // SAFETY: they are the words of a value that the code held, and nothing was collected since.
+    unsafe { Value::from_words(read(head), read(payload)) }
+}
+
+/// # Safety
+/// As for `value_of`.
+#[inline(always)]
+unsafe fn restore(frame: &ExitFrame, dump: &[u64], registers: &mut [Value]) {
     for (register, head, payload) in &frame.registers {
-        // SAFETY: they are the words of a value that the code held, and nothing was collected since.
-        registers[register.index()] = unsafe { Value::from_words(read(*head), read(*payload)) };
+        // SAFETY: the caller's promise.
+        registers[register.index()] = unsafe { value_of(dump, *head, *payload) };
     }
 }
 
@@ -39,10 +48,44 @@ impl World {
         let is_unwinding = exit.kind == ExitKind::Call && call_status == UNWINDING;
         // SAFETY: the caller's promise; and the frames are only rebuilt on the stack if they fit.
         unsafe {
+            if !exit.objects.is_empty() {
+                self.make_objects(id);
+            }
             if is_unwinding || innermost > self.machine.last_frame {
                 self.save_dumped(id, gate_frame, call_status)
             } else {
                 self.finish_dumped(id, gate_frame, innermost)
+            }
+        }
+    }
+
+    /// All are made before any is filled, since they may hold each other.
+    ///
+    /// # Safety
+    /// As for `leave`.
+    unsafe fn make_objects(&mut self, id: ExitId) {
+        const SMALL: &str = "only what fits a size class is left unmade, and that always finds room";
+        let (objects, heap, dump) = (&self.image.exits[id.index()].objects, &mut self.heap, &mut self.machine.dump);
+        for object in objects {
+            let cell = match object.layout {
+                Some(layout) => heap.new_object(layout, &[]).expect(SMALL).cell(),
+                None => heap.new_array().cell(),
+            };
+            dump[object.position as usize] = cell.address() as u64;
+        }
+        for object in objects {
+            let tag = if object.layout.is_some() { Tag::Object } else { Tag::Array };
+            // SAFETY: the caller's promise, and every address is in the dump now.
+            let (made, values) = unsafe {
+                let made = value_of(dump, Word::Known(tag as u64), Word::Dumped(object.position));
+                (made, object.values.iter().map(|(head, payload)| value_of(dump, *head, *payload)))
+            };
+            for (index, value) in values.enumerate() {
+                match made.view() {
+                    View::Object(object) => object.set(heap, index, value),
+                    View::Array(array) => array.push(heap, value).expect(SMALL),
+                    _ => {}
+                }
             }
         }
     }

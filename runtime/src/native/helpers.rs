@@ -6,7 +6,7 @@
 use crate::abi::{CONTINUE, RETURNED, SUSPENDED, UNWINDING};
 use crate::builtins::{BuiltinId, Intrinsic};
 use crate::declarations::HostId;
-use crate::heap::{Array, Cell, Object, Text, Value};
+use crate::heap::{Array, Cell, Object, Table, Text, Value};
 use crate::image::{ExitId, FunctionId, GateId, LayoutId, Pc, TextId, TypeId};
 use crate::operator::{Arithmetic, Comparison, Unary};
 use crate::tag::Tag;
@@ -89,9 +89,9 @@ helpers! {
     }
     Compare(world, op: usize, left: In, right: In) {
         if let Some((a, b)) = (*left).as_text().zip((*right).as_text()) {
-world.heap.fuel.charge_for(a.len().min(b.len()));
-}
-let answer = world.compare(Comparison::ALL[op], *left, *right);
+            world.heap.fuel.charge_for(a.len().min(b.len()));
+        }
+        let answer = world.compare(Comparison::ALL[op], *left, *right);
         world.status(answer.map(u64::from))
     }
     Is(world, rule: usize, value: In) {
@@ -198,6 +198,16 @@ let answer = world.compare(Comparison::ALL[op], *left, *right);
     TextsEqual(world, left: Text, right: Text) {
         world.heap.fuel.charge_for(left.len());
         left.equals(right).into()
+    }
+    /// Gives -1, 0 or 1.
+    TextOrder(world, left: Text, right: Text) {
+        world.heap.fuel.charge_for(left.len().min(right.len()));
+        left.order(right) as i64 as u64
+    }
+    /// Gives the address of the key's entry, or zero.
+    FindText(world, table: Table, key: Text) {
+        world.heap.fuel.charge_for(key.len());
+        table.entry_address(&mut world.heap, key.into()) as u64
     }
     /// Gives the new string, or zero when there is no room for it.
     Concatenate(world, start: Text, end: Text) {

@@ -18,6 +18,7 @@ pub use linked::LinkedScripts;
 use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, STACK_VALUES, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};
 use crate::image::{Exit, FunctionId, GateId, Image, Pc, UnitId};
+use crate::ops::Name;
 use crate::threads::Frame;
 use crate::world::World;
 use gates::Gate;
@@ -108,8 +109,8 @@ pub struct Machine {
     pub(crate) constants: Shared<Value>,
     /// Null for a unit that is not a module.
     pub(crate) module_states: Shared<Value>,
-    /// The strings of one ASCII character.
-    pub(crate) characters: Shared<Value>,
+    /// Points into the world's `Members`.
+    pub(crate) names: *const Name,
     pub(crate) entries: Shared<Entry>,
     /// Generic code counts one down at each gate, and tries the gate when it is zero.
     pub(crate) countdowns: Shared<i32>,
@@ -119,6 +120,8 @@ pub struct Machine {
     pub(crate) helpers: [*const (); Helper::COUNT],
     pub(crate) arguments: [Value; MAX_ARGUMENTS],
     pub(crate) dump: [u64; MAX_DUMPED],
+    /// The strings of one ASCII character.
+    characters: Vec<Text>,
     stack: Shared<MaybeUninit<Value>>,
     first_frame_length: usize,
     gates: Vec<Gate>,
@@ -133,14 +136,15 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(characters: Vec<Value>, no_context: Object, mode: TestMode) -> Machine {
+    pub fn new(characters: Vec<Text>, no_context: Object, mode: TestMode) -> Machine {
         Machine {
             native_stack_limit: 0,
             last_frame: std::ptr::null_mut(),
             free_frame: std::ptr::null_mut(),
             constants: Shared::new([]),
             module_states: Shared::new([]),
-            characters: Shared::new(characters),
+            names: std::ptr::null(),
+            characters,
             entries: Shared::new([]),
             countdowns: Shared::new([]),
             no_context,
@@ -188,11 +192,6 @@ impl Machine {
         if matches!(self.mode, TestMode::Suspend | TestMode::Collect) { 1 } else { usual }
     }
 
-    #[inline]
-    pub fn character(&self, character: char) -> Option<Text> {
-        self.characters.items().get(character as usize)?.as_text()
-    }
-
     /// The registers of the frame that was last run, until another one is.
     #[inline(always)]
     pub fn first_frame(&self) -> &[Value] {
@@ -205,7 +204,8 @@ impl Machine {
     }
 
     pub fn trace(&self, marker: &mut Marker) {
-        self.module_states.items().iter().chain(self.characters.items()).for_each(|value| marker.visit(*value));
+        self.module_states.items().iter().for_each(|state| marker.visit(*state));
+        self.characters.iter().for_each(|character| marker.visit(*character));
         marker.visit(self.no_context);
     }
 }

@@ -25,8 +25,7 @@ pub fn order(left: Value, right: Value) -> Option<Option<Ordering>> {
         (View::Float(a), View::Float(b)) => a.partial_cmp(&b),
         (View::Int(a), View::Float(b)) => compare_mixed(a, b),
         (View::Float(a), View::Int(b)) => compare_mixed(b, a).map(Ordering::reverse),
-        // The order of UTF-8 bytes is that of code points.
-        (View::Text(a), View::Text(b)) => Some(a.as_str().cmp(b.as_str())),
+        (View::Text(a), View::Text(b)) => Some(a.order(b)),
         _ => return None,
     })
 }

@@ -54,7 +54,7 @@ impl World {
 
     #[inline]
     pub(crate) fn character(&mut self, character: char) -> Result<Text, OutOfMemory> {
-        match self.machine.character(character) {
+        match u8::try_from(character).ok().and_then(|code| self.heap.ascii_character(code)) {
             Some(text) => Ok(text),
             None => self.heap.new_text(character.encode_utf8(&mut [0; 4])),
         }

@@ -30,8 +30,7 @@ impl World {
         if map.layout() == LayoutId::EMPTY_MAP {
             return None;
         }
-        let (key, fields) = (key.as_text()?, &self.image.tables.layout(map.layout()).fields);
-        let slot = fields.iter().position(|field| self.text(field.name).equals(key))?;
+        let slot = self.members.slot_of_key(map.layout(), key.as_text()?)?;
         (!map.get(&self.heap, slot).is_unset()).then_some(slot)
     }
 
@@ -80,13 +79,10 @@ impl World {
     }
 
     pub(crate) fn map_copy(&mut self, map: Object) -> Result<Object, OutOfMemory> {
-        let copy = self.heap.new_object(map.layout(), &[])?;
-        for slot in 0..self.field_count(map) {
-            let value = map.get(&self.heap, slot);
-            copy.set(&mut self.heap, slot, value);
-        }
-        for (key, value) in map.table(&self.heap).into_iter().flat_map(|table| table.entries()) {
-            copy.table_or_new(&mut self.heap).insert(&mut self.heap, key, value)?;
+        let copy = self.heap.copy_fields(map)?;
+        if let Some(table) = map.table(&self.heap) {
+            let table = self.heap.copy_table(table)?;
+            copy.set_table(&mut self.heap, table);
         }
         Ok(copy)
     }

@@ -1,8 +1,9 @@
 //! What a name after a dot means on each layout and each tag.
 
+use super::member_table::{Found, MemberTable, Name};
 use crate::builtins::{self, BuiltinId, Owner};
 use crate::declarations::{HostId, HostKind};
-use crate::heap::Value;
+use crate::heap::{Text, Value};
 use crate::image::{FunctionId, LayoutId, LayoutKind, Tables, TextId};
 use crate::tag::Tag;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,10 @@ pub enum Member {
 
 pub struct Members {
     text_ids: FxHashMap<Box<str>, TextId>,
-    of_layouts: FxHashMap<u64, Member>,
+    table: MemberTable,
+    of_host_types: FxHashMap<u64, Member>,
+    /// For each layout of a map, its keys with their hashes.
+    keys: Vec<Box<[(u32, Text)]>>,
     builtins: FxHashMap<u64, BuiltinId>,
 }
 
@@ -31,17 +35,20 @@ fn native_owner(layout: LayoutId) -> u32 {
 }
 
 impl Members {
-    pub fn new(tables: &Tables) -> Members {
-        let texts = tables.texts.iter().enumerate().map(|(index, text)| (text.as_str().into(), TextId::new(index)));
-        let mut members =
-            Members { text_ids: texts.collect(), of_layouts: Default::default(), builtins: Default::default() };
-        for (id, layout) in (0..).zip(&tables.layouts) {
-            if !matches!(layout.kind, LayoutKind::Captures | LayoutKind::Cell) {
-                let methods = layout.methods.iter().map(|(name, function)| (*name, Member::Method(*function)));
-                let fields = (0..).zip(&layout.fields).map(|(slot, field)| (field.name, Member::Field(slot)));
-                members.of_layouts.extend(methods.chain(fields).map(|(name, member)| (key(id, name), member)));
-            }
-        }
+    /// `texts` are the strings for the names.
+    pub fn new(tables: &Tables, texts: &[Text]) -> Members {
+        let text_ids = tables.texts.iter().enumerate().map(|(index, text)| (text.as_str().into(), TextId::new(index)));
+        let keys = tables.layouts.iter().map(|layout| {
+            let fields = layout.fields.iter().filter(|_| layout.kind == LayoutKind::Map);
+            fields.map(|field| texts[field.name.index()]).map(|text| (text.hash(), text)).collect()
+        });
+        let mut members = Members {
+            text_ids: text_ids.collect(),
+            table: MemberTable::new(tables, texts),
+            of_host_types: FxHashMap::default(),
+            keys: keys.collect(),
+            builtins: FxHashMap::default(),
+        };
         for (id, row) in builtins::all() {
             match (members.text_id(row.name), row.owner) {
                 (Some(name), Owner::Method(tags)) => {
@@ -64,7 +71,7 @@ impl Members {
             let layout = function.owner.as_ref().and_then(|owner| tables.host_layout(owner));
             let Some((layout, name)) = layout.zip(self.text_id(&function.name)) else { continue };
             let blank = Member::HostField { getter: None, setter: None };
-            match (function.kind, self.of_layouts.entry(key(layout.0, name)).or_insert(blank)) {
+            match (function.kind, self.of_host_types.entry(key(layout.0, name)).or_insert(blank)) {
                 (HostKind::Getter, Member::HostField { getter: accessor, .. })
                 | (HostKind::Setter, Member::HostField { setter: accessor, .. }) => {
                     *accessor = Some(HostId::new(index))
@@ -80,7 +87,22 @@ impl Members {
 
     #[inline(always)]
     pub fn of(&self, layout: LayoutId, name: TextId) -> Option<Member> {
-        self.of_layouts.get(&key(layout.0, name)).copied()
+        match self.table.find(layout, name) {
+            Some(Found::Field(slot)) => Some(Member::Field(slot)),
+            Some(Found::Method(function)) => Some(Member::Method(function)),
+            None => self.of_host_types.get(&key(layout.0, name)).copied(),
+        }
+    }
+
+    pub fn names(&self) -> *const Name {
+        self.table.names()
+    }
+
+    /// The field that a map of this layout has for the key.
+    #[inline(always)]
+    pub fn slot_of_key(&self, layout: LayoutId, key: Text) -> Option<usize> {
+        let hash = key.hash();
+        self.keys[layout.index()].iter().position(|own| own.0 == hash && (own.1 == key || own.1.equals(key)))
     }
 
     /// For a name that a script computed.

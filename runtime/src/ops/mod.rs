@@ -9,10 +9,12 @@ mod display;
 mod fields;
 mod index;
 mod maps;
+mod member_table;
 mod members;
 mod types;
 
 pub use compare::{are_equal, order};
 pub use display::{clipped, is_name, write_quoted, write_vector};
 pub use fields::Callee;
+pub use member_table::{Name, offsets as member_offsets};
 pub use members::{Member, Members};

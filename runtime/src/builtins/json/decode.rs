@@ -1,7 +1,8 @@
 //! Reads JSON as RFC 8259 defines it, straight into the heap.
 
+use crate::abi::text_hash;
 use crate::builtins::Arguments;
-use crate::heap::Value;
+use crate::heap::{Text, Value};
 use crate::number::whole;
 use crate::world::{Outcome, World, fail};
 
@@ -9,13 +10,19 @@ pub(super) fn decode(world: &mut World, arguments: &Arguments) -> Outcome {
     let text = arguments.str(world, 0)?;
     world.heap.fuel.charge_for(text.len());
     // The RFC lets a reader skip a byte order mark, and files from Windows have one.
-    Decoder { world, text: text.strip_prefix('\u{FEFF}').unwrap_or(text), at: 0 }.document()
+    Decoder { world, text: text.strip_prefix('\u{FEFF}').unwrap_or(text), at: 0, recent: [None; RECENT] }.document()
 }
+
+const RECENT: usize = 64;
+/// Longer strings seldom come again.
+const LONGEST_SHARED: usize = 24;
 
 struct Decoder<'a> {
     world: &'a mut World,
     text: &'a str,
     at: usize,
+    /// Short strings, by their hashes.
+    recent: [Option<Text>; RECENT],
 }
 
 impl Decoder<'_> {
@@ -29,14 +36,16 @@ impl Decoder<'_> {
         count
     }
 
+    #[inline(always)]
     fn take(&mut self, word: &str) -> bool {
         let is_there = self.text.as_bytes()[self.at..].starts_with(word.as_bytes());
         self.at += if is_there { word.len() } else { 0 };
         is_there
     }
 
+    #[inline(always)]
     fn take_after_space(&mut self, word: &str) -> bool {
-        self.skip(|byte| b" \t\n\r".contains(&byte));
+        self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
         self.take(word)
     }
 
@@ -50,43 +59,68 @@ impl Decoder<'_> {
     }
 
     fn document(&mut self) -> Outcome {
-        // The containers that are open, each map with the key that its next value has.
-        let mut open: Vec<(Value, Value)> = Vec::new();
+        // What the open containers hold so far, a map's keys and values in turns. Each is made when its size is known.
+        let mut items: Vec<Value> = Vec::with_capacity(32);
+        let mut open: Vec<(usize, bool)> = Vec::new();
         'values: loop {
             let mut value = if self.take_after_space("[") {
-                let array = self.world.heap.new_array().into();
                 if !self.take_after_space("]") {
-                    open.push((array, Value::NULL));
+                    open.push((items.len(), false));
                     continue;
                 }
-                array
+                self.world.heap.new_array().into()
             } else if self.take("{") {
-                let map = self.world.new_map()?.into();
                 if !self.take_after_space("}") {
-                    open.push((map, self.key()?));
+                    open.push((items.len(), true));
+                    items.push(self.key()?);
                     continue;
                 }
-                map
+                self.world.new_map()?.into()
             } else {
                 self.leaf()?
             };
-            while let Some((container, key)) = open.pop() {
-                match container.as_array() {
-                    Some(array) => array.push(&mut self.world.heap, value)?,
-                    None => self.world.set_index(container, key, value)?,
+            while let Some(&(first, is_map)) = open.last() {
+                if items.len() == items.capacity() {
+                    self.world.heap.check_room(2 * size_of_val(&items[..]))?;
                 }
+                items.push(value);
                 if self.take_after_space(",") {
-                    open.push((container, if key.is_null() { key } else { self.key()? }));
+                    items.extend(is_map.then(|| self.key()).transpose()?);
                     continue 'values;
                 }
-                if !self.take(if key.is_null() { "]" } else { "}" }) {
-                    return self.expected(if key.is_null() { "',' or ']'" } else { "',' or '}'" });
+                if !self.take(if is_map { "}" } else { "]" }) {
+                    return self.expected(if is_map { "',' or '}'" } else { "',' or ']'" });
                 }
-                value = container;
+                value = self.container(&items[first..], is_map)?;
+                items.truncate(first);
+                open.pop();
             }
             self.take_after_space("");
             return if self.peek().is_none() { Ok(value) } else { self.expected("the end of the text") };
         }
+    }
+
+    fn container(&mut self, items: &[Value], is_map: bool) -> Outcome {
+        if !is_map {
+            return Ok(self.world.heap.array_of(items.iter().copied())?.into());
+        }
+        let (map, heap) = (self.world.new_map()?, &mut self.world.heap);
+        let table = heap.new_table_for(items.len() / 2)?;
+        map.set_table(heap, table);
+        items.as_chunks().0.iter().try_for_each(|[key, value]| table.insert(heap, *key, *value))?;
+        Ok(map.into())
+    }
+
+    /// Keys and names come again and again, and a lookup is quickest with the very string that the map holds.
+    fn shared(&mut self, text: &str) -> Outcome<Text> {
+        let recent = &mut self.recent[text_hash(text) as usize % RECENT];
+        if let Some(known) = recent.filter(|known| known.as_str() == text) {
+            return Ok(known);
+        }
+        Ok(*recent.insert(match self.world.members.text_id(text) {
+            Some(constant) => self.world.text(constant),
+            None => self.world.heap.new_text(text)?,
+        }))
     }
 
     fn key(&mut self) -> Outcome {
@@ -143,7 +177,8 @@ impl Decoder<'_> {
             let plain = &self.text[start..self.at];
             if self.take("\"") {
                 let text = if unescaped.is_empty() { plain } else { &(unescaped + plain) };
-                return Ok(self.world.heap.new_text(text)?.into());
+                let is_short = text.len() <= LONGEST_SHARED;
+                return Ok(if is_short { self.shared(text)? } else { self.world.heap.new_text(text)? }.into());
             }
             if !self.take("\\") {
                 return self.expected("the closing '\"' of a string");
