@@ -283,12 +283,15 @@ impl<'p> Pass<'p> {
         self.dispatch(&found, |this, layout| this.has_layout(object, layout), each, rest)
     }
 
-    /// After a lookup by name, which may have run a host's getter or setter.
-    fn allow_for_host_accessor(&mut self, name: TextId) {
+    /// After a lookup by name. Gives whether that may have run a host's getter or setter.
+    fn allow_for_host_accessor(&mut self, name: TextId) -> bool {
         let tables = &self.program.tables;
-        if tables.host.functions.iter().any(|member| member.has_receiver() && member.name == tables.text(name)) {
+        let may_have_run =
+            tables.host.functions.iter().any(|member| member.has_receiver() && member.name == tables.text(name));
+        if may_have_run {
             self.forget_all();
         }
+        may_have_run
     }
 
     pub(super) fn get_field(&mut self, object: Operand, name: TextId) -> Flow {
@@ -296,8 +299,8 @@ impl<'p> Pass<'p> {
         let ty = self.shared.prediction.field(self.program, object.ty, name);
         let slow = move |this: &mut Self| {
             let value = this.compute(Helper::GetField, &[name.index()], &[object], Tags::ANY, ty)?;
-            this.allow_for_host_accessor(name);
-            this.settled(value)
+            // A guard that failed here would have generic code run the getter again.
+            if this.allow_for_host_accessor(name) { Ok(value) } else { this.settled(value) }
         };
         let by_name = move |this: &mut Self| {
             let object = this.refined(object);

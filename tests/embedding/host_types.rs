@@ -91,3 +91,33 @@ fn a_stale_handle_is_an_error_in_the_script() {
         Ok(())
     });
 }
+
+#[test]
+fn a_getter_runs_once_though_its_result_was_not_predicted() {
+    const FLEET: &str = "
+        class Raft { var speed = 1 }
+        class Canoe { var speed = 1 }
+        class Barge { var speed = 1 }
+        class Ferry { var speed = 1 }
+        var fleet = [Raft(), Canoe(), Barge(), Ferry()]
+        fn sail(turns) {
+            var distance = 0
+            for turn in range(turns) { for boat in fleet { distance += boat.speed } }
+            return distance
+        }
+        sail(3000)";
+    every_way(|way| {
+        let game = way.load_with(FLEET, &|engine| {
+            let counted = |ship: &Ship| {
+                ship.hp.fetch_add(1, Relaxed);
+                0.5
+            };
+            engine.host_type::<Ship>("type Ship")?.getter("speed", counted).map(drop)
+        })?;
+        let argo = ship(0);
+        game.get::<cogc::Array>("fleet").push(Value::host(&argo))?;
+        assert_eq!(game.call("sail", &[3000.into()])?, 13_500.0.into());
+        assert_eq!(argo.hp.load(Relaxed), 3000);
+        Ok(())
+    });
+}
