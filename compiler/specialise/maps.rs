@@ -8,7 +8,7 @@ use super::values::Val;
 use super::{Flow, Pass};
 use crate::ir::{LayoutId, Tag, Tags};
 use crate::predict::Ty;
-use crate::ssa::{Binary, Block, IntCC, Type, V, Width};
+use crate::ssa::{Binary, Block, Body, IntCC, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
 
 /// Each is its own normal form.
@@ -182,21 +182,20 @@ impl Pass<'_> {
     ) -> Flow<Val> {
         let stored = self.shared.prediction.values(map.ty).tags;
         let ty = if stored.meets(ty.tags) { self.shared.prediction.types.narrow(ty, stored) } else { ty };
-        let by_entry = |this: &mut Self, entry: V| {
-            let is_there = this.is_nonzero(entry);
+        let read_if = |this: &mut Self, is_there: V, base: V, offset: usize| {
             let read = |this: &mut Self| {
-                let value = this.load_value(entry, abi::TABLE_ENTRY_VALUE, Tags::ANY, ty);
+                let value = this.load_value(base, offset, Tags::ANY, ty);
                 this.settled(value)
             };
             this.either_value(is_there, read, missing)
         };
+        let by_entry = |this: &mut Self, entry: V| {
+            let is_there = this.is_nonzero(entry);
+            read_if(this, is_there, entry, abi::TABLE_ENTRY_VALUE)
+        };
         let ask = |this: &mut Self| {
             let is_there = this.ask_for_key(map, key);
-            let read = |this: &mut Self| {
-                let value = this.load_result(Tags::ANY, ty);
-                this.settled(value)
-            };
-            this.either_value(is_there, read, missing)
+            read_if(this, is_there, Body::WORLD, abi::RESULT)
         };
         self.by_entry((map, key), &by_entry, &|this| match this.constant_texts.get(&key.payload) {
             Some(name) => this.read_member(map, *name, ty, &ask),

@@ -12,6 +12,7 @@ use cog_runtime::abi;
 /// What the table says of a name in one layout. The addresses mean something only if it is a field.
 struct Member {
     place: V,
+    key: V,
     is_field: V,
     tag: V,
     payload: V,
@@ -28,7 +29,7 @@ impl Pass<'_> {
             let offset = self.builder.load_fixed(Type::Int, Width::U16, place, part);
             self.builder.binary(Binary::Add, object.payload, offset)
         });
-        Member { place, is_field: self.builder.compare_int(IntCC::Equal, key, name.0.into()), tag, payload }
+        Member { place, key, is_field: self.builder.compare_int(IntCC::Equal, key, name.0.into()), tag, payload }
     }
 
     /// Whether the object's layout has nothing of this name.
@@ -38,8 +39,7 @@ impl Pass<'_> {
             let layout = &self.program.tables.layouts[known as usize];
             return self.builder.boolean(layout.slot_of(name).is_none() && layout.method(name).is_none());
         }
-        let place = self.member(object, name).place;
-        let key = self.builder.load_fixed(Type::Int, Width::U32, place, abi::MEMBER_KEY);
+        let key = self.member(object, name).key;
         let owner = self.builder.with_int(Binary::And, key, abi::MEMBER_NAME_MASK.into());
         self.builder.compare_int(IntCC::NotEqual, owner, name.0.into())
     }
@@ -47,13 +47,12 @@ impl Pass<'_> {
     /// May answer no for a field that is too far into its object.
     pub(super) fn has_set_field(&mut self, object: Val, name: TextId) -> Flow<V> {
         let member = self.member(object, name);
-        let is_set = |this: &mut Self| {
-            let tag = this.builder.load_as(Type::Int, Width::U8, member.tag, 0);
-            let answer = this.builder.compare_int(IntCC::NotEqual, tag, Tag::Unset as i64);
-            Ok(this.tagged(Tag::Bool, answer))
-        };
-        let answer = self.either_value(member.is_field, is_set, |this| Ok(this.tagged(Tag::Bool, member.is_field)))?;
-        Ok(self.as_bool(answer))
+        self.both_hold(member.is_field, |this| this.is_set(&member))
+    }
+
+    fn is_set(&mut self, field: &Member) -> V {
+        let tag = self.builder.load_as(Type::Int, Width::U8, field.tag, 0);
+        self.builder.compare_int(IntCC::NotEqual, tag, Tag::Unset as i64)
     }
 
     /// `slow` is for all but a field that holds what is expected.
@@ -66,16 +65,10 @@ impl Pass<'_> {
     ) -> Flow<Val> {
         let (member, tags) =
             (self.member(object, name), if ty.tags.meets(Tags::ANY) { ty.tags & Tags::ANY } else { Tags::ANY });
-        let [field, other] = self.split(member.is_field);
-        let (mut head, mut others) = (V::NONE, Vec::from_iter(other));
-        let mut usual = None;
-        self.along(field, |this| {
+        let mut head = V::NONE;
+        let paths = self.split_on_both(member.is_field, |this| {
             head = this.builder.load_as(Type::Int, Width::U8, member.tag, 0);
-            let is_expected = this.builder.has_tags(head, Tags::ANY | Tag::Boxed | Tag::Unset, tags);
-            let [yes, no] = this.split(is_expected);
-            usual = yes;
-            others.extend(no);
-            Err(super::Dead)
+            this.builder.has_tags(head, Tags::ANY | Tag::Boxed | Tag::Unset, tags)
         });
         let read = |this: &mut Self| {
             if tags.meets(Tags::WIDE) {
@@ -90,8 +83,7 @@ impl Pass<'_> {
             let payload = this.builder.load(member.payload, 0);
             Ok(this.refined(Val { head, payload, tags, ty }))
         };
-        let other = self.merge(others, None).ok().map(|()| self.take_path());
-        self.values_along([usual, other], read, slow)
+        self.values_along(paths, read, slow)
     }
 
     /// `slow` is for all but a field that is set, and takes the value as it is.
@@ -103,30 +95,21 @@ impl Pass<'_> {
         slow: &dyn Fn(&mut Self) -> Flow,
     ) -> Flow {
         let (member, value) = (self.member(object, name), self.settled(value)?);
-        let [field, other] = self.split(member.is_field);
-        let (mut usual, mut others) = (None, Vec::from_iter(other));
-        self.along(field, |this| {
+        let paths = self.split_on_both(member.is_field, |this| {
             let takes = this.builder.load_fixed(Type::Int, Width::U16, member.place, abi::MEMBER_TAKES);
             let shifted = this.builder.binary(Binary::ShiftRightUnsigned, takes, value.head);
             let bit = this.builder.with_int(Binary::And, shifted, 1);
-            let held = this.builder.load_as(Type::Int, Width::U8, member.tag, 0);
-            let (is_taken, is_set) =
-                (this.is_nonzero(bit), this.builder.compare_int(IntCC::NotEqual, held, Tag::Unset as i64));
-            let can_store = this.builder.binary(Binary::And, is_taken, is_set);
-            let [yes, no] = this.split(can_store);
-            usual = yes;
-            others.extend(no);
-            Err(super::Dead)
+            let (is_taken, is_set) = (this.is_nonzero(bit), this.is_set(&member));
+            this.builder.binary(Binary::And, is_taken, is_set)
         });
-        let stored = self.along(usual, |this| {
+        let store = |this: &mut Self| {
             let [head, payload] = this.stored_words(value);
             this.builder.store_as(Width::U8, member.tag, 0, head);
             this.builder.store(member.payload, 0, payload);
             this.forget_fields_named(name);
             this.note_effect();
             this.barrier(object.payload, value)
-        });
-        let other = self.merge(others, None).and_then(|()| slow(self)).ok().map(|()| self.take_path());
-        self.merge([stored, other].into_iter().flatten().collect(), None)
+        };
+        self.along_each(paths, store, slow)
     }
 }

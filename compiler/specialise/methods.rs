@@ -3,7 +3,7 @@
 use super::values::Val;
 use super::{Flow, Pass};
 use crate::ir::{FunctionId, LayoutId, LayoutKind, Tag, Tags, TextId};
-use crate::ssa::{Binary, IntCC, Type, V, Width};
+use crate::ssa::{Binary, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::BuiltinId;
 use cog_runtime::declarations::HostKind;
@@ -97,21 +97,10 @@ impl Pass<'_> {
         else {
             return slow(self);
         };
-        let (has_no_field, has_no_functions) = (self.lacks_member(map, name), self.has_no_functions(map)?);
+        let (has_no_field, holds_functions) = (self.lacks_member(map, name), self.holds_functions(map)?);
+        let has_no_functions = self.builder.not(holds_functions);
         let is_plain = self.builder.binary(Binary::And, has_no_field, has_no_functions);
         self.either(is_plain, |this| this.call_builtin(builtin, &arguments), slow)
-    }
-
-    fn has_no_functions(&mut self, map: Val) -> Flow<V> {
-        let table = self.builder.load(map.payload, abi::MAP_TABLE);
-        let has_no_table = self.builder.compare_int(IntCC::Equal, table, 0);
-        let check = |this: &mut Self| {
-            let flag = this.builder.load_as(Type::Int, Width::U8, table, abi::DETAIL);
-            let answer = this.builder.compare_int(IntCC::Equal, flag, 0);
-            Ok(this.tagged(Tag::Bool, answer))
-        };
-        let answer = self.either_value(has_no_table, |this| Ok(this.tagged(Tag::Bool, has_no_table)), check)?;
-        Ok(self.as_bool(answer))
     }
 
     fn call_target(&mut self, target: Target, layout: Option<LayoutId>, arguments: Vec<Val>) -> Flow {
@@ -125,7 +114,9 @@ impl Pass<'_> {
             }
             (Target::Builtin(builtin), _) if builtin.row().accepts_count(arguments.len() - 1) => {
                 if arguments[0].is(Tag::Map) {
-                    self.require_no_functions(arguments[0])?;
+                    let holds_functions = self.holds_functions(arguments[0])?;
+                    let has_none = self.builder.not(holds_functions);
+                    self.guard(has_none)?;
                 }
                 self.call_builtin(builtin, &arguments)
             }
@@ -133,14 +124,13 @@ impl Pass<'_> {
         }
     }
 
-    fn require_no_functions(&mut self, map: Val) -> Flow {
+    /// Whether the map's table ever held one, which could hide a built-in method.
+    fn holds_functions(&mut self, map: Val) -> Flow<V> {
         let table = self.builder.load(map.payload, abi::MAP_TABLE);
         let has_table = self.is_nonzero(table);
-        let check = |this: &mut Self| {
+        self.both_hold(has_table, |this| {
             let flag = this.builder.load_as(Type::Int, Width::U8, table, abi::DETAIL);
-            let has_none = this.builder.compare_int(IntCC::Equal, flag, 0);
-            this.guard(has_none)
-        };
-        self.either(has_table, check, |_| Ok(()))
+            this.is_nonzero(flag)
+        })
     }
 }

@@ -9,7 +9,8 @@ use crate::predict::Ty;
 use crate::ssa::{Block, IntCC, V};
 use std::rc::Rc;
 
-const MOST_TESTED_IN_TURN: usize = 5;
+/// This many tests in a row are quicker than a jump that the processor must guess.
+pub const MOST_TESTED_IN_TURN: usize = 5;
 const LONGEST_TABLE: i64 = 1024;
 
 #[derive(Clone, Default)]
@@ -56,6 +57,28 @@ impl Pass<'_> {
         }
     }
 
+    /// As `split`, for two conditions. The second is only computed where the first holds.
+    pub(super) fn split_on_both(&mut self, first: V, second: impl FnOnce(&mut Self) -> V) -> [Option<Path>; 2] {
+        let [with_first, without_first] = self.split(first);
+        let [with_both, without_second] = with_first.map_or([None, None], |path| {
+            self.enter(path);
+            let second = second(self);
+            self.split(second)
+        });
+        let others = self.merge([without_first, without_second].into_iter().flatten().collect(), None);
+        [with_both, others.ok().map(|()| self.take_path())]
+    }
+
+    /// The answer to two conditions. The second is only computed where the first holds.
+    pub(super) fn both_hold(&mut self, first: V, second: impl FnOnce(&mut Self) -> V) -> Flow<V> {
+        let ask_second = |this: &mut Self| {
+            let answer = second(this);
+            Ok(this.tagged(Tag::Bool, answer))
+        };
+        let answer = self.either_value(first, ask_second, |this| Ok(this.tagged(Tag::Bool, first)))?;
+        Ok(self.as_bool(answer))
+    }
+
     /// Does the work on a path, and gives the path back if it goes on.
     pub(super) fn along(&mut self, path: Option<Path>, work: impl FnOnce(&mut Self) -> Flow) -> Option<Path> {
         self.enter(path?);
@@ -69,8 +92,18 @@ impl Pass<'_> {
         yes: impl FnOnce(&mut Self) -> Flow,
         no: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
-        let [on_yes, on_no] = self.split(condition);
-        let paths = [self.along(on_yes, yes), self.along(on_no, no)];
+        let paths = self.split(condition);
+        self.along_each(paths, yes, no)
+    }
+
+    /// Does one thing on each path, and goes on from where they meet.
+    pub(super) fn along_each(
+        &mut self,
+        [first, second]: [Option<Path>; 2],
+        on_first: impl FnOnce(&mut Self) -> Flow,
+        on_second: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
+        let paths = [self.along(first, on_first), self.along(second, on_second)];
         self.merge(paths.into_iter().flatten().collect(), None)
     }
 
@@ -85,16 +118,18 @@ impl Pass<'_> {
         self.values_along(paths, yes, no)
     }
 
-    /// Computes a value in one way on each path, and goes on from where they meet.
+    /// As `along_each`, for two ways of computing a value.
     pub(super) fn values_along(
         &mut self,
-        [first, second]: [Option<Path>; 2],
+        paths: [Option<Path>; 2],
         on_first: impl FnOnce(&mut Self) -> Flow<Val>,
         on_second: impl FnOnce(&mut Self) -> Flow<Val>,
     ) -> Flow<Val> {
-        let first = self.along(first, |this| on_first(this).map(|value| this.carry(value)));
-        let second = self.along(second, |this| on_second(this).map(|value| this.carry(value)));
-        self.merge([first, second].into_iter().flatten().collect(), None)?;
+        self.along_each(
+            paths,
+            |this| on_first(this).map(|value| this.carry(value)),
+            |this| on_second(this).map(|value| this.carry(value)),
+        )?;
         self.env.registers.pop().ok_or(Dead)
     }
 

@@ -1,13 +1,12 @@
 //! Runs of tests of one value against constants, from `switch` or `else if`, as one jump through a table.
 
+use super::paths::MOST_TESTED_IN_TURN;
 use super::values::Val;
 use super::{Dead, Flow, Pass};
 use crate::ir::{Comparison, Constant, Op, Operand, Pc, Tag, Test};
 use crate::ssa::{Binary, V};
 use cog_runtime::abi;
 
-/// Fewer tests in a row are quicker than a jump that the processor must guess.
-const FEWEST_CASES: usize = 6;
 /// How many places of a table may be empty for each one that is not.
 const SPARSEST: u64 = 16;
 
@@ -71,7 +70,7 @@ impl Pass<'_> {
         let Some(tag @ (Tag::Int | Tag::Text)) = subject.expected().only() else { return Ok(()) };
         let (cases, otherwise) = self.cases_of(operand, tag);
         let is_known = self.builder.bits(subject.payload).is_some() || self.constant_text(subject).is_some();
-        if cases.len() < FEWEST_CASES || is_known {
+        if cases.len() <= MOST_TESTED_IN_TURN || is_known {
             return Ok(());
         }
         let subject = self.require(subject, tag)?;

@@ -15,7 +15,6 @@ use crate::ssa::{self, V};
 const MOST_FIELDS: usize = 16;
 const MOST_ITEMS: usize = 4;
 
-#[derive(Clone)]
 enum Contents {
     /// Their values are known on each path.
     Fields(LayoutId),
@@ -23,7 +22,6 @@ enum Contents {
     Items(Vec<Val>),
 }
 
-#[derive(Clone)]
 pub struct Unmade {
     /// Is the same in every pass, and in every copy of a loop.
     site: u64,

@@ -130,7 +130,7 @@ fn split(world: &mut World, arguments: &Arguments) -> Outcome {
     let (all, parts) = (text.as_str(), world.heap.new_array());
     world.heap.fuel.charge_for(all.len());
     let mut add = |part: &str| -> Outcome<()> {
-        let part = substring(world, text, part)?;
+        let part = world.heap.new_substring(text, part)?;
         Ok(parts.push(&mut world.heap, part.into())?)
     };
     match separator.as_bytes() {
@@ -149,16 +149,11 @@ fn split(world: &mut World, arguments: &Arguments) -> Outcome {
     Ok(parts.into())
 }
 
-#[inline]
-fn substring(world: &mut World, whole: Text, part: &str) -> Outcome<Text> {
-    Ok(world.heap.new_substring(whole, part)?)
-}
-
 fn slice(world: &mut World, arguments: &Arguments) -> Outcome {
     let text = arguments.text(world, 0)?;
     let bounds = arguments.slice_bounds(world, text.len())?;
     let [start, end] = [bounds.start, bounds.end].map(|position| world.heap.byte_offset(text, position));
-    Ok(substring(world, text, &text.as_str()[start..end])?.into())
+    Ok(world.heap.new_substring(text, &text.as_str()[start..end])?.into())
 }
 
 fn padding(world: &World, arguments: &Arguments) -> Outcome<String> {

@@ -171,7 +171,7 @@ impl Object {
 
     /// A map's table, once it has one.
     #[inline(always)]
-    pub fn table(self, _: &Heap) -> Option<Table> {
+    pub fn table(self) -> Option<Table> {
         // SAFETY: every map has that word, and it is written when the map is made.
         (self.tag() == Tag::Map).then(|| unsafe { self.part(MAP_TABLE as u32).read() })?
     }
@@ -179,7 +179,7 @@ impl Object {
     /// The object is a map.
     #[inline]
     pub fn table_or_new(self, heap: &mut Heap) -> Table {
-        self.table(heap).unwrap_or_else(|| {
+        self.table().unwrap_or_else(|| {
             let table = heap.new_table();
             self.set_table(heap, table);
             table

@@ -116,7 +116,6 @@ impl Heap {
     pub fn new_interned_text(&mut self, text: &str) -> Result<Text, OutOfMemory> {
         let text = self.new_text(text)?;
         text.update(|record| record.header.detail |= INTERNED);
-        text.hash();
         Ok(text)
     }
 
@@ -126,7 +125,6 @@ impl Heap {
         for (code, character) in characters.iter().enumerate() {
             assert_eq!(character.cell().address(), characters[0].cell().address() + code * CHARACTER_SIZE);
             character.update(|record| record.header.detail |= INTERNED);
-            character.hash();
         }
         self.first_character = Some(characters[0]);
         characters

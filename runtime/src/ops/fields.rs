@@ -62,7 +62,7 @@ impl World {
         {
             return Some(value);
         }
-        map.table(&self.heap)?.lookup(self.text(name).into())
+        map.table()?.lookup(self.text(name).into())
     }
 
     #[inline]

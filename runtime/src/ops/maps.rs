@@ -38,7 +38,7 @@ impl World {
     pub(crate) fn map_get(&self, map: Object, key: Value) -> Option<Value> {
         match self.slot_of_key(map, key) {
             Some(slot) => Some(map.get(&self.heap, slot)),
-            None => map.table(&self.heap)?.lookup(normal_form(key)?),
+            None => map.table()?.lookup(normal_form(key)?),
         }
     }
 
@@ -58,7 +58,7 @@ impl World {
                 map.set(&mut self.heap, slot, Value::UNSET);
                 true
             }
-            None => map.table(&self.heap).zip(normal_form(key)).is_some_and(|(table, key)| table.remove(key).is_some()),
+            None => map.table().zip(normal_form(key)).is_some_and(|(table, key)| table.remove(key).is_some()),
         }
     }
 
@@ -68,19 +68,19 @@ impl World {
 
     pub(crate) fn map_count(&self, map: Object) -> usize {
         let fields = (0..self.field_count(map)).filter(|slot| !map.get(&self.heap, *slot).is_unset());
-        fields.count() + map.table(&self.heap).map_or(0, |table| table.count())
+        fields.count() + map.table().map_or(0, |table| table.count())
     }
 
     pub(crate) fn map_clear(&mut self, map: Object) {
         (0..self.field_count(map)).for_each(|slot| map.set(&mut self.heap, slot, Value::UNSET));
-        if let Some(table) = map.table(&self.heap) {
+        if let Some(table) = map.table() {
             table.clear(&mut self.heap);
         }
     }
 
     pub(crate) fn map_copy(&mut self, map: Object) -> Result<Object, OutOfMemory> {
         let copy = self.heap.copy_fields(map)?;
-        if let Some(table) = map.table(&self.heap) {
+        if let Some(table) = map.table() {
             let table = self.heap.copy_table(table)?;
             copy.set_table(&mut self.heap, table);
         }
@@ -100,7 +100,7 @@ impl World {
             }
         }
         let skipped = fields.len() as u64;
-        let (key, value, next) = object.table(&self.heap)?.next(cursor.saturating_sub(skipped))?;
+        let (key, value, next) = object.table()?.next(cursor.saturating_sub(skipped))?;
         Some((key, value, next + skipped))
     }
 
