@@ -52,7 +52,8 @@ impl Jit {
     }
 
     fn finish(&mut self, id: FuncId) -> Result<Code, String> {
-        let module = &mut self.generator().module;
+        let Generator { module, lowered, .. } = self.generator();
+        lowered.drain(..).try_for_each(|lowered| lowered.compile()?.define_in(module))?;
         module.finalize_definitions().map_err(internal)?;
         let address = NonNull::new(module.get_finalized_function(id).cast_mut()).expect("finished code has an address");
         // SAFETY: it is the body that was asked for, and it is freed only when the world drops this compiler.
@@ -63,6 +64,7 @@ impl Jit {
     fn stop_specialising(&mut self, why: &str) {
         let generator = self.generator();
         assert!(generator.plan.mode == TestMode::Off && !cfg!(debug_assertions), "{why}");
+        generator.lowered.clear();
         eprintln!("warning: scripts will run more slowly from here on: {why}");
         self.spoiled = new_module(&generator.target).ok().map(|fresh| std::mem::replace(&mut generator.module, fresh));
     }
@@ -86,6 +88,7 @@ impl Compiler for Jit {
     }
 
     fn gate_threshold(&self) -> i32 {
-        GATE_THRESHOLD
+        // An explanation is of the code that ships, which needs no warming up.
+        if self.generator.as_ref().is_some_and(|generator| generator.plan.tally.is_some()) { 0 } else { GATE_THRESHOLD }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod jit;
 mod lower;
+mod machine_code;
 pub mod object;
 mod target;
 
@@ -13,10 +14,9 @@ use crate::specialise::Specialiser;
 use crate::ssa::{self, Body, BodyId, Builder, Callee, Convention, End, Type};
 use cog_runtime::abi::{self, TestMode};
 use cog_runtime::image::{Exit, GateId};
-use cranelift_codegen::Context;
-use cranelift_codegen::control::ControlPlane;
-use cranelift_module::{FuncId, Linkage, Module, ModuleReloc};
+use cranelift_module::{FuncId, Linkage, Module};
 use lower::Link;
+use machine_code::Lowered;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use target::{Effort, Target};
@@ -42,6 +42,8 @@ struct Generator<M> {
     links: FxHashMap<Link, FuncId>,
     /// The bodies that are called by compiled code, and are not compiled yet.
     owed: Vec<(Link, FuncId)>,
+    /// The bodies that Cranelift has yet to compile.
+    lowered: Vec<Lowered>,
     listing: Option<(Listing, String)>,
 }
 
@@ -54,7 +56,7 @@ fn symbol(kind: &str, label: &str) -> String {
 impl<M: Module> Generator<M> {
     fn new(module: M, target: Target, plan: Plan, prediction: Prediction) -> Generator<M> {
         let (specialiser, links) = (Specialiser::new(prediction), FxHashMap::default());
-        Generator { module, target, plan, specialiser, links, owed: Vec::new(), listing: None }
+        Generator { module, target, plan, specialiser, links, owed: Vec::new(), lowered: Vec::new(), listing: None }
     }
 
     fn generic_body(&mut self, function: FunctionId) -> Result<FuncId, String> {
@@ -67,22 +69,22 @@ impl<M: Module> Generator<M> {
         let is_quick = !generic::is_tuned(&self.plan, function) && !needs_small_frame;
         let effort = if is_quick { Effort::Least } else { Effort::Moderate };
         let id = self.declare(&symbol("generic", &self.plan.program.label(function)), &body)?;
-        self.define(id, &body, effort).map(|()| id)
+        self.lower(id, &body, effort).map(|()| id)
     }
 
-    /// Also compiles every specialised function that the body leads to.
+    /// Also lowers every specialised function that the body leads to.
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Result<Option<FuncId>, String> {
         let Some(body) = self.specialiser.gate_body(&self.plan, gate, exits) else { return Ok(None) };
         let place = self.plan.gates[gate.index()];
         let label = format!("{}_at_{}", self.plan.program.label(place.function), place.pc.0);
         let id = self.declare(&symbol("gate", &label), &body)?;
-        self.define(id, &body, Effort::Most)?;
+        self.lower(id, &body, Effort::Most)?;
         while let Some((link, id)) = self.owed.pop() {
             let body = match link {
                 Link::Body(body) => self.specialiser.function_body(&self.plan, body, exits),
                 Link::RareCallStub => rare_call_stub(),
             };
-            self.define(id, &body, Effort::Most)?;
+            self.lower(id, &body, Effort::Most)?;
         }
         Ok(Some(id))
     }
@@ -119,33 +121,25 @@ impl<M: Module> Generator<M> {
         id
     }
 
-    fn define(&mut self, id: FuncId, body: &Body, effort: Effort) -> Result<(), String> {
+    fn lower(&mut self, id: FuncId, body: &Body, effort: Effort) -> Result<(), String> {
         let name = self.module.declarations().get_function_decl(id).linkage_name(id).into_owned();
         if cfg!(debug_assertions) || self.plan.mode != TestMode::Off || self.listing.is_some() {
             ssa::verify(body).map_err(|fault| internal(format!("{name}: {fault}")))?;
         }
         let isa = self.target.isa(effort);
-        let mut context = Context::for_function(lower::lower(body, &*isa, &mut |link, function| {
+        let function = lower::lower(body, &*isa, &mut |link, function| {
             let callee = self.declare_link(link);
             self.module.declare_func_in_func(callee, function)
-        }));
+        });
         let _ = match &mut self.listing {
             Some((Listing::Ir, text)) if effort == Effort::Most => writeln!(text, "{name}:\n{body}"),
-            Some((Listing::Clif, text)) => writeln!(text, "; {name}\n{}", context.func),
+            Some((Listing::Clif, text)) => writeln!(text, "; {name}\n{function}"),
             _ => Ok(()),
         };
-        context.set_disasm(matches!(self.listing, Some((Listing::Assembly, _))));
-        context
-            .compile(&*isa, &mut ControlPlane::default())
-            .map_err(|error| internal(format!("{name}: {:?}", error.inner)))?;
-        let code = context.compiled_code().expect("it was just compiled");
-        if let Some(((_, text), assembly)) = self.listing.as_mut().zip(code.vcode.as_ref()) {
-            let _ = writeln!(text, "{name}:\n{assembly}");
-        }
-        let relocations: Vec<ModuleReloc> =
-            code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
-        let alignment = u64::from(code.buffer.alignment).max(if effort == Effort::Most { 64 } else { 16 });
-        self.module.define_function_bytes(id, alignment, code.code_buffer(), &relocations).map_err(internal)
+        let wants_assembly = matches!(self.listing, Some((Listing::Assembly, _)));
+        let alignment = if effort == Effort::Most { 64 } else { 16 };
+        self.lowered.push(Lowered { id, name, function, isa, alignment, wants_assembly });
+        Ok(())
     }
 }
 

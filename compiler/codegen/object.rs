@@ -1,5 +1,6 @@
 //! Compiles a whole program into an object file, with its image, and a `main` unless it is for a host.
 
+use super::machine_code::compile_in_parallel;
 use super::target::{Effort, Target};
 use super::{Generator, Listing, internal};
 use crate::ir::FunctionId;
@@ -20,29 +21,42 @@ pub struct Built {
     pub listing: String,
 }
 
-pub fn build(plan: Plan, prediction: Prediction, listing: Option<Listing>) -> Result<Built, String> {
+/// `progress` is told how much is done, from 0 to 1.
+pub fn build(
+    plan: Plan,
+    prediction: Prediction,
+    listing: Option<Listing>,
+    mut progress: impl FnMut(f64),
+) -> Result<Built, String> {
     let (target, mut image) = (Target::portable()?, plan.image());
     let builder = ObjectBuilder::new(target.isa(Effort::Most), "cog", cranelift_module::default_libcall_names())
         .map_err(internal)?;
     let mut generator = Generator::new(ObjectModule::new(builder), target, plan, prediction);
     generator.listing = listing.map(|listing| (listing, String::new()));
 
-    let mut bodies = Vec::new();
-    for function in (0..image.functions.len()).map(FunctionId::new) {
-        bodies.push(Some(generator.generic_body(function)?));
-    }
-    for gate in (0..image.gates.len()).map(GateId::new) {
-        bodies.push(generator.gate_body(gate, &mut image.exits)?);
-    }
+    let (mut bodies, functions, gates) = (Vec::new(), image.functions.len(), image.gates.len());
+    let compiled = compile_in_parallel(|compile| {
+        for index in 0..functions + gates {
+            bodies.push(match index.checked_sub(functions) {
+                None => Some(generator.generic_body(FunctionId::new(index))?),
+                Some(gate) => generator.gate_body(GateId::new(gate), &mut image.exits)?,
+            });
+            generator.lowered.drain(..).for_each(&mut *compile);
+            progress((index + 1) as f64 / (functions + gates) as f64);
+        }
+        Ok(())
+    })?;
     let Generator { mut module, plan, listing, .. } = generator;
+    let mut listing = listing.map(|(_, text)| text).unwrap_or_default();
+    for code in compiled {
+        code.define_in(&mut module)?;
+        listing.extend(code.assembly);
+    }
     let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
     if !plan.is_hosted {
         define_main(&mut module, program).map_err(internal)?;
     }
-    Ok(Built {
-        object: module.finish().emit().map_err(internal)?,
-        listing: listing.map(|(_, text)| text).unwrap_or_default(),
-    })
+    Ok(Built { object: module.finish().emit().map_err(internal)?, listing })
 }
 
 /// Lays out a `BuiltProgram` and the addresses that follow it.

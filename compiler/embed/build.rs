@@ -119,7 +119,7 @@ impl Build {
             let (plan, prediction) =
                 Plan::new(program, Setting { mode: self.mode, is_hosted: true, ..Setting::default() })
                     .map_err(load_error)?;
-            Ok((object::build(plan, prediction, None).map_err(load_error)?.object, all_warnings))
+            Ok((object::build(plan, prediction, None, |_| ()).map_err(load_error)?.object, all_warnings))
         };
         crate::on_large_stack(build).map_err(load_error)?
     }

@@ -7,7 +7,7 @@ mod fast_paths;
 mod ops;
 
 use crate::ir::{Function, FunctionId, Op, Operand, Pc, Reg};
-use crate::plan::{Plan, limits};
+use crate::plan::{Plan, explain::Event, limits};
 use crate::ssa::{Binary, Block, Body, Builder, Convention, End, IntCC, Type, V, Width, Words};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::Effect;
@@ -40,6 +40,10 @@ pub fn build(plan: &Plan, id: FunctionId) -> Body {
         if is_open {
             emitter.pc = pc;
             emitter.builder.forget();
+            if let Some(tally) = &plan.tally {
+                let always = emitter.builder.boolean(true);
+                tally.count(&mut emitter.builder, (id, pc), Event::RanGeneric, always);
+            }
             emitter.emit(op);
             is_open = op.falls_through();
         }

@@ -2,6 +2,7 @@
 //!
 //! The plan is the same for the JIT and for an object file, so both run the same code.
 
+pub mod explain;
 pub mod limits;
 mod updates;
 
@@ -32,6 +33,7 @@ pub struct Setting {
     pub updates: Option<Updates>,
 }
 
+#[derive(Clone)]
 pub struct Plan {
     pub program: Program,
     pub shapes: Vec<Shape>,
@@ -43,6 +45,8 @@ pub struct Plan {
     pub is_hot: Vec<bool>,
     pub mode: TestMode,
     pub is_hosted: bool,
+    /// Only under `--explain`.
+    pub tally: Option<std::sync::Arc<explain::Tally>>,
     updates: Option<Updates>,
 }
 
@@ -68,6 +72,7 @@ impl Plan {
             gates_by_place: FxHashMap::default(),
             is_specialised: Vec::new(),
             is_hot: Vec::new(),
+            tally: None,
             program,
             mode,
             is_hosted,

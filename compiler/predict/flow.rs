@@ -216,7 +216,7 @@ impl Walk<'_> {
             Op::ModuleState { unit, .. } => {
                 return prediction.types.site(Site::Object(program.tables.units[unit.index()].state));
             }
-            Op::GetSlot { layout, slot, .. } => return prediction.slot(layout, slot),
+            Op::GetSlot { layout, slot, .. } => return prediction.slot(program, Site::Object(layout), slot),
             Op::GetField { name, .. } => return prediction.field(program, tys[0], name),
             Op::GetIndex { .. } => return prediction.element(program, tys[0], name_operand),
             Op::SetSlot { layout, slot, .. } => prediction.add(Store::Field(Site::Object(layout), slot), tys[1]),

@@ -62,8 +62,11 @@ impl Prediction {
         self.over_sites(maps, |this, site| this.read(Store::Keys(site)))
     }
 
-    pub fn slot(&mut self, layout: LayoutId, slot: u32) -> Ty {
-        self.read(Store::Field(Site::Object(layout), slot))
+    pub fn slot(&mut self, program: &Program, site: Site, slot: u32) -> Ty {
+        let field = site.layout().map(|layout| &program.tables.layout(layout).fields[slot as usize]);
+        let stray =
+            field.filter(|field| field.rule.is_none() && !field.constant).map(|field| Store::Anywhere(field.name));
+        self.read_all([Store::Field(site, slot)].into_iter().chain(stray))
     }
 
     pub(super) fn store_slot(&mut self, site: Site, slot: u32, value: Ty) {
@@ -78,10 +81,10 @@ impl Prediction {
     /// The field of those among `object` that have this layout.
     pub fn field_of_layout(&mut self, program: &Program, object: Ty, layout: LayoutId, slot: u32) -> Ty {
         if program.tables.layout(layout).kind != LayoutKind::Map {
-            return self.slot(layout, slot);
+            return self.slot(program, Site::Object(layout), slot);
         }
         let maps = self.types.filter(object, Tag::Map.into(), |site| site.layout() == Some(layout));
-        self.over_sites(maps, |this, site| this.read(Store::Field(site, slot)))
+        self.over_sites(maps, |this, site| this.slot(program, site, slot))
     }
 
     pub fn field(&mut self, program: &Program, object: Ty, name: TextId) -> Ty {
@@ -100,7 +103,7 @@ impl Prediction {
         let Some(id) = site.layout() else { return Ty::NOTHING };
         let layout = program.tables.layout(id);
         match (site, layout.slot_of(name), layout.method(name)) {
-            (_, Some(slot), _) => self.read(Store::Field(site, slot as u32)),
+            (_, Some(slot), _) => self.slot(program, site, slot as u32),
             (Site::Map(..), ..) => self.read_all([Store::Named(site, name), Store::Items(site)]),
             (_, _, Some(method)) => {
                 let receiver = self.types.site(site);
@@ -116,6 +119,10 @@ impl Prediction {
     }
 
     pub(super) fn store_field(&mut self, program: &Program, object: Ty, name: TextId, value: Ty) {
+        // A vaguer value would cost every field of this name its type, to spare a few of them an exit.
+        if object.is_open() && value.tags.only().is_some_and(|tag| !tag.is_wide()) {
+            self.add(Store::Anywhere(name), value);
+        }
         for site in self.types.sites(object) {
             let Some(layout) = site.layout() else { continue };
             match program.tables.layout(layout).slot_of(name) {

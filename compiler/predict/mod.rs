@@ -32,6 +32,8 @@ enum Store {
     Keys(Site),
     /// A map's value for a name that its layout does not have.
     Named(Site, TextId),
+    /// What is stored under this name in objects that could be any.
+    Anywhere(TextId),
     /// Every value of a map.
     Values(Site),
     /// Register 0 is the context.

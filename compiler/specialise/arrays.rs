@@ -4,6 +4,7 @@ use super::memory::{Class, Place};
 use super::values::Val;
 use super::{Flow, Pass};
 use crate::ir::{Constant, ConstantId, Operand, Pc, Reg, Tag, Tags};
+use crate::plan::explain::Subject;
 use crate::predict::{Site, Ty};
 use crate::ssa::{Binary, Body, IntCC, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
@@ -137,9 +138,11 @@ impl Pass<'_> {
             return Ok(items[index as usize]);
         }
         let kind = self.load_known(Class::Kind, base, Width::U8, abi::DETAIL);
-        let known = self.builder.as_int(kind).map(|kind| (kind != abi::MIXED.into()).then(|| Tag::ALL[kind as usize]));
+        let known =
+            self.builder.as_int(kind).map(|kind| (kind != i64::from(abi::MIXED)).then(|| Tag::ALL[kind as usize]));
         if let Some(tag) = known.unwrap_or(packed_tag(ty.tags)) {
             let is_packed = self.builder.compare_int(IntCC::Equal, kind, tag as i64);
+            self.tally_tag(Subject::Items, tag.into(), kind);
             self.guard(is_packed)?;
             let place = Place { class: Class::Items(tag), base, index };
             if let Some(item) = self.env.recall(place).and_then(|known| known.value) {

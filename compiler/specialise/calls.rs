@@ -4,6 +4,7 @@ use super::loops::nested_context;
 use super::values::{Form, Val};
 use super::{Activation, Flow, Pass, Variant};
 use crate::ir::{FunctionId, FunctionKind, Op, Pc, Reg, Tag, Tags};
+use crate::plan::explain::Event;
 use crate::predict::{Site, Ty};
 use crate::ssa::{Binary, Callee, IntCC, V};
 use cog_runtime::abi::{self, Helper};
@@ -154,6 +155,7 @@ impl Pass<'_> {
     pub(super) fn call_value(&mut self, callee: Val, arguments: &[Val]) -> Flow {
         let callee = self.refined(callee);
         let slow = |this: &mut Self| {
+            this.tally(Event::Delegated);
             let (frame, count) =
                 (this.callee_frame(&[&[callee], arguments].concat()), this.builder.size(arguments.len()));
             let (status, ty) = (this.builder.helper(Helper::CallValue, &[frame, count]), this.predicted_result());

@@ -5,6 +5,7 @@ use super::paths::Path;
 use super::values::{Form, Val};
 use super::{Dead, Flow, Pass};
 use crate::ir::{Op, Operand, Pc, Reg, Tag, Test};
+use crate::plan::explain::Event;
 use crate::predict::Site;
 use crate::ssa::{Binary, Body, End, IntCC, Width};
 use cog_runtime::abi;
@@ -17,7 +18,8 @@ impl Pass<'_> {
             let op = self.frame.function.op(pc);
             let next = if let Op::Loop { end } = op { *end } else { Pc(pc.0 + 1) };
             if flow.is_ok() {
-                self.frame.pc = pc;
+                (self.frame.pc, self.frame.performed) = (pc, pc);
+                self.tally(Event::RanSpecialised);
                 self.ops_walked += 1;
                 flow = self.perform(op).and_then(|()| self.settle_result(op, next));
             }
@@ -93,7 +95,10 @@ impl Pass<'_> {
             Op::Jump { to } => self.jump(to),
             Op::Branch { test, when, to } => self.branch(test, when, to),
             Op::Return { value } => self.return_value(value),
-            Op::Throw { .. } => self.leave_for(self.frame.pc),
+            Op::Throw { .. } => {
+                self.tally(Event::Exited);
+                self.leave_for(self.frame.pc)
+            }
             Op::Move { value, .. } => {
                 let value = self.get(value);
                 self.give(value)

@@ -3,6 +3,7 @@
 use super::values::{Form, Val};
 use super::{Dead, Flow, Pass};
 use crate::ir::{FunctionId, Pc, Reg, Tags};
+use crate::plan::explain::Event;
 use crate::predict::Ty;
 use crate::ssa::{Block, Body, Builder, End, IntCC, SideExitId, Type, V};
 use cog_runtime::abi::{self, Helper, TestMode};
@@ -136,6 +137,7 @@ impl Pass<'_> {
             Some(false) => Err(self.exit()),
             None => {
                 let exit = self.checkpoint();
+                self.tally_exit_unless(condition);
                 self.guard_by(condition, exit);
                 Ok(())
             }
@@ -147,6 +149,7 @@ impl Pass<'_> {
     pub(super) fn require_success(&mut self, status: V) {
         let has_succeeded = self.builder.compare_int(IntCC::NotEqual, status, abi::UNWINDING as i64);
         let exit = self.checkpoint();
+        self.tally_exit_unless(has_succeeded);
         self.builder.guard(has_succeeded, exit);
     }
 
@@ -164,6 +167,7 @@ impl Pass<'_> {
     /// Leaves the current operation to generic code.
     pub(super) fn exit(&mut self) -> Dead {
         let exit = self.checkpoint();
+        self.tally(Event::Exited);
         self.builder.make_cold();
         self.builder.end(End::Exit(exit));
         Dead

@@ -54,6 +54,7 @@ impl Pass<'_> {
 
     /// For a helper that takes its operands by address, and changes nothing or is told of by the caller.
     pub(super) fn ask(&mut self, helper: Helper, numbers: &[usize], operands: &[Val]) -> Flow<V> {
+        self.tally_delegated(operands);
         let addresses = self.spill(operands);
         let status = self.run_helper(helper, numbers, &addresses);
         self.require_success(status);
@@ -69,6 +70,7 @@ impl Pass<'_> {
         tags: Tags,
         ty: Ty,
     ) -> Flow<Val> {
+        self.tally_delegated(operands);
         let addresses = [vec![self.result_address()], self.spill(operands)].concat();
         let status = self.run_helper(helper, numbers, &addresses);
         self.require_success(status);

@@ -3,6 +3,7 @@
 use super::values::Val;
 use super::{Flow, Pass};
 use crate::ir::{FunctionId, LayoutId, LayoutKind, Tag, Tags, TextId};
+use crate::plan::explain::Event;
 use crate::ssa::{Binary, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::BuiltinId;
@@ -20,6 +21,7 @@ impl Pass<'_> {
     /// The receiver is the first of the arguments.
     pub(super) fn call_method(&mut self, name: TextId, on_array: Option<FunctionId>, arguments: &[Val]) -> Flow {
         let slow = |this: &mut Self| {
+            this.tally(Event::Delegated);
             let frame = this.callee_frame(arguments);
             let numbers = [arguments.len() - 1, name.index(), on_array.map_or(0, |function| function.index() + 1)];
             let [count, name, on_array] = numbers.map(|number| this.builder.size(number));

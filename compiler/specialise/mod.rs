@@ -15,6 +15,7 @@ mod calls;
 mod conditions;
 mod control;
 mod exits;
+mod explaining;
 mod helpers;
 mod loops;
 mod maps;
@@ -154,6 +155,8 @@ struct Activation<'a> {
     function: &'a Function,
     liveness: Arc<Liveness>,
     pc: Pc,
+    /// The operation that a guard is charged to. `pc` moves on before a result is checked.
+    performed: Pc,
     /// The operations that the body covers. Control that leaves them leaves the body.
     region: Range<Pc>,
     /// The paths that jump to operations still ahead.
@@ -173,6 +176,7 @@ impl<'a> Activation<'a> {
             function,
             liveness,
             pc: Pc(0),
+            performed: Pc(0),
             region,
             pending: BTreeMap::new(),
             returned: Vec::new(),
@@ -283,7 +287,7 @@ impl<'a> Pass<'a> {
             self.frame.region = header..function.loop_end(header);
         }
         let is_after_call = function.op(gate.pc).call_result().is_some();
-        self.frame.pc = next;
+        (self.frame.pc, self.frame.performed) = (next, gate.pc);
         self.load_gate_frame(if is_after_call { next } else { gate.pc })?;
         match gate.header {
             Some(header) => {

@@ -4,6 +4,7 @@ use super::memory::{Class, Place};
 use super::values::{Form, LANES, Val};
 use super::{Flow, Pass};
 use crate::ir::{FunctionId, LayoutId, LayoutKind, Operand, Tag, Tags, TextId};
+use crate::plan::explain::Subject;
 use crate::predict::{Site, Ty};
 use crate::ssa::{Binary, Body, IntCC, Type, Unary, V, Width};
 use cog_runtime::abi::{self, Helper, Slot};
@@ -152,6 +153,7 @@ impl<'p> Pass<'p> {
                 let tags = if ty.tags.meets(storable) { ty.tags & storable } else { storable };
                 let head = self.builder.load_as(Type::Int, Width::U8, object.payload, slot.tag as usize);
                 let is_expected = self.builder.has_tags(head, storable | Tag::Boxed | Tag::Unset, tags);
+                self.tally_tag(Subject::Field, tags, head);
                 self.guard(is_expected)?;
                 (head, tags)
             }

@@ -5,6 +5,7 @@ use super::memory::Known;
 use super::values::{Form, Val};
 use super::{Dead, Flow, Pass};
 use crate::ir::{Pc, Reg, Tag, Tags};
+use crate::plan::explain::Subject;
 use crate::predict::Ty;
 use crate::ssa::{Block, IntCC, V};
 use std::rc::Rc;
@@ -234,6 +235,9 @@ impl Pass<'_> {
         let expected = self.refined(val).expected();
         let cases: Vec<Tag> = (expected & handled).iter().collect();
         let rest = (cases.is_empty() || expected.meets(valid - handled)).then_some(slow);
+        if rest.is_none() {
+            self.tally_tag(Subject::Value, expected & handled, val.head);
+        }
         let narrowed = |this: &mut Self, tag: Tag| {
             let val = this.narrow(val, tag.into());
             each(this, val, tag)

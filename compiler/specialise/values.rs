@@ -2,6 +2,7 @@
 
 use super::{Flow, Pass};
 use crate::ir::{Tag, Tags};
+use crate::plan::explain::Subject;
 use crate::predict::Ty;
 use crate::ssa::{Binary, IntCC, Type, Unary, V, Words};
 
@@ -120,6 +121,7 @@ impl Pass<'_> {
     pub(super) fn require(&mut self, val: Val, tags: impl Into<Tags>) -> Flow<Val> {
         let tags = tags.into();
         let holds = self.has_tags(val, tags);
+        self.tally_tag(Subject::Value, tags, val.head);
         self.guard(holds)?;
         Ok(self.narrow(val, tags))
     }

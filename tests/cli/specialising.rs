@@ -43,3 +43,70 @@ fn a_sum_that_starts_as_an_int_and_becomes_a_float_never_exits() {
         print(travel(array(50_000, 0.25)))";
     check_no_exits(source, "12500\n");
 }
+
+#[track_caller]
+fn explain(source: &str, output: &str) -> String {
+    Project::new(source).run(&["--explain"]).has_status(0).prints(output).stderr.clone()
+}
+
+/// Prediction loses track of a value that may come from too many places.
+fn lost_among(source: &str, literal: &str) -> String {
+    source.replace("MANY", &[literal; 100].join(", "))
+}
+
+#[test]
+fn explain_has_nothing_to_say_of_tidy_code() {
+    let source = "fn tree(depth) { return if depth == 0 { null } else { [tree(depth - 1), tree(depth - 1)] } }
+        var made = 0
+        for i in range(200) { made += tree(10).length }
+        print(made)";
+    assert_eq!(explain(source, "400\n"), "explain: no line stayed generic or kept exiting\n");
+}
+
+#[test]
+fn explain_names_the_type_that_was_not_predicted() {
+    let source = "fn first_of(weights) {
+            var weight = weights[0]
+            return weight * 2
+        }
+        var weights = [1]
+        var all = [weights, MANY]
+        all[0][0] = 0.5
+        var total = 0
+        for i in range(1000) { total += first_of(weights) }
+        print(total)";
+    let said = explain(&lost_among(source, "[0]"), "1000\n");
+    assert!(said.starts_with("explain: game.cog:2: kept exiting"), "{said}");
+    assert!(said.contains("an array's items were predicted to be int, and were "), "{said}");
+}
+
+#[test]
+fn a_field_that_is_given_a_float_through_an_unknown_object_never_exits() {
+    let source = "var hero = { hp: 10 }
+        var all = [hero, MANY]
+        all[0].hp = 0.5
+        var total = 0
+        for i in range(5000) { total += hero.hp }
+        print(total)";
+    check_no_exits(&lost_among(source, "{ hp: 0 }"), "2500\n");
+}
+
+#[test]
+fn explain_counts_throws() {
+    let source = "fn refuse(i) {
+            if i % 2 == 0 { throw i }
+        }
+        for i in range(1000) { try { refuse(i) } catch { } }";
+    let said = explain(source, "");
+    assert!(said.starts_with("explain: game.cog:2: kept exiting, 500 of 500 times\n  a throw"), "{said}");
+}
+
+#[test]
+fn explain_says_when_a_loop_is_too_long() {
+    let source = format!(
+        "fn count() {{\nvar n = 0\nfor i in range(500) {{\n{}}}\nprint(n)\n}}\ncount()",
+        "n += 1\n".repeat(2100)
+    );
+    let said = explain(&source, "1050000\n");
+    assert!(said.starts_with("explain: game.cog:3-2103: stayed generic, 501 of 501 times\n  its loop has "), "{said}");
+}

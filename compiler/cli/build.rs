@@ -1,0 +1,70 @@
+//! `cogc build`.
+
+use super::script::Script;
+use super::{Failure, link, output};
+use crate::codegen::{Listing, object};
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    script: Script,
+    /// The file to write. A listing goes to standard output without it
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Write a stage of the compilation instead of an executable
+    #[arg(long, value_name = "KIND")]
+    emit: Option<Emit>,
+    /// What the host that will load the object declares
+    #[arg(long, value_name = "FILE", requires = "emit")]
+    declarations: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    /// An object file, for a host to link and load
+    Obj,
+    /// Each function's operations, and the typed form of its specialised bodies
+    Ir,
+    /// Cranelift's IR
+    Clif,
+    /// Assembly
+    Asm,
+}
+
+impl Build {
+    pub(super) fn perform(self) -> Result<(), Failure> {
+        let (output, emit, declarations) = (self.output.as_deref(), self.emit, self.declarations.as_deref());
+        let listing = match emit {
+            None | Some(Emit::Obj) => None,
+            Some(Emit::Ir) => Some(Listing::Ir),
+            Some(Emit::Clif) => Some(Listing::Clif),
+            Some(Emit::Asm) => Some(Listing::Assembly),
+        };
+        if output.is_none() && listing.is_none() {
+            return Err("say where to put the result, with -o OUT".to_owned().into());
+        }
+        let is_hosted = declarations.is_some() || matches!(emit, Some(Emit::Obj));
+        let (plan, prediction) = self.script.plan(declarations, is_hosted)?;
+        if let Some(output) = output {
+            output::refuse_sources(output, &plan.program.tables.files)?;
+        }
+        let built = object::build(plan, prediction, listing, progress_bar())?;
+        Ok(match (output, emit) {
+            (None, _) => output::print(&built.listing),
+            (Some(output), None) => output::replace(output, |staged| link::link(&built.object, staged)),
+            (Some(output), Some(Emit::Obj)) => output::write(output, &built.object),
+            (Some(output), Some(_)) => output::write(output, built.listing.as_bytes()),
+        }?)
+    }
+}
+
+/// It draws only where standard error is a terminal, and is cleared when it is dropped.
+fn progress_bar() -> impl FnMut(f64) {
+    const STEPS: u64 = 1000;
+    let style = ProgressStyle::with_template("compiling [{bar:40}] {percent}%").expect("the template is valid");
+    let bar = ProgressBar::new(STEPS).with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
+    move |share| bar.set_position((share * STEPS as f64) as u64)
+}

@@ -1,0 +1,47 @@
+//! `cogc run`.
+
+use super::Failure;
+use super::script::Script;
+use crate::codegen::jit::Jit;
+use crate::plan::explain::Tally;
+use clap::Args;
+use cog_runtime::runner::{self, Options};
+use std::io::Write;
+use std::time::Duration;
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    script: Script,
+    /// Stop after this many frames that follow frame 0
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    /// Sleep between frames, to run 60 a second
+    #[arg(long)]
+    realtime: bool,
+    /// End a hook that runs this long without waiting or returning
+    #[arg(long, value_name = "SECONDS", value_parser = runner::parse_seconds)]
+    timeout: Option<Duration>,
+    /// At the end, list the lines that stayed generic or kept leaving specialised code, and why
+    #[arg(long)]
+    explain: bool,
+    /// What the script sees as `args`
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<std::ffi::OsString>,
+}
+
+impl Run {
+    pub(super) fn perform(self) -> Result<u8, Failure> {
+        let Run { script, frames, realtime, timeout, explain, arguments } = self;
+        let (mut plan, prediction) = script.plan(None, false)?;
+        let tally = explain.then(|| Tally::attach(&mut plan));
+        let image = plan.image();
+        let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        let options = Options { frames, realtime, timeout, arguments, test_mode: script.test_mode };
+        let status = runner::run(image, Box::new(Jit::new(plan, prediction)?), options);
+        if let Some(tally) = tally {
+            let _ = std::io::stderr().write_all(tally.report().as_bytes());
+        }
+        Ok(status)
+    }
+}
