@@ -76,8 +76,11 @@ fn explain_names_the_type_that_was_not_predicted() {
         for i in range(1000) { total += first_of(weights) }
         print(total)";
     let said = explain(&lost_among(source, "[0]"), "1000\n");
-    assert!(said.starts_with("explain: game.cog:2: kept exiting"), "{said}");
-    assert!(said.contains("an array's items were predicted to be int, and were "), "{said}");
+    assert!(said.contains("explain: game.cog:2-3: stayed generic, 1000 of 1000 times"), "{said}");
+    assert!(
+        said.contains("exits at line 2: an array's items were predicted to be int, and were of mixed types"),
+        "{said}"
+    );
 }
 
 #[test]

@@ -74,22 +74,25 @@ impl Tally {
                 findings.push((site.0, Finding { event, place, last_line: place.line, count, runs, why: why() }));
             }
         };
-        let mut exits = FxHashMap::<FunctionId, (u64, Place)>::default();
+        let op = |site: Site| program.functions[site.0.index()].op(site.1);
+        let why_exited =
+            |site: Site| counts.sightings(site).find_map(wording::surprise).unwrap_or_else(|| wording::exit(op(site)));
+        let mut worst_exits = FxHashMap::<FunctionId, (u64, Pc)>::default();
         for &site in counts.0.keys() {
-            let (op, count) = (program.functions[site.0.index()].op(site.1), counts.of(site, Event::Exited));
-            add(site, Event::Exited, RUNS_PER_EXIT, &|| {
-                counts.sightings(site).find_map(wording::surprise).unwrap_or_else(|| wording::exit(op))
-            });
+            add(site, Event::Exited, RUNS_PER_EXIT, &|| why_exited(site));
             add(site, Event::Delegated, RUNS_PER_GENERIC_RUN, &|| {
-                wording::delegated(program, op)
+                wording::delegated(program, op(site))
                     + &counts.sightings(site).find_map(wording::looseness).unwrap_or_default()
             });
-            let most = exits.entry(site.0).or_insert((0, self.place(site)));
-            *most = if count > most.0 { (count, self.place(site)) } else { *most };
+            let worst = worst_exits.entry(site.0).or_insert((0, site.1));
+            *worst = (counts.of(site, Event::Exited), site.1).max(*worst);
         }
+        // A gate whose body keeps exiting is soon left untried, so a few exits can keep code generic for good.
         for &site in counts.0.keys().filter(|site| self.does_work(**site)) {
-            let exit = exits.get(&site.0).filter(|(count, _)| *count > 0).map(|(_, place)| place.line);
-            add(site, Event::RanGeneric, RUNS_PER_GENERIC_RUN, &|| wording::generic(&self.plan, site, exit));
+            let exit = Some(worst_exits[&site.0]).filter(|(count, _)| *count > 0).map(|(_, pc)| (site.0, pc));
+            add(site, Event::RanGeneric, RUNS_PER_GENERIC_RUN, &|| {
+                wording::generic(&self.plan, site, exit.map(|exit| (self.place(exit).line, why_exited(exit))))
+            });
         }
         merged(findings)
     }

@@ -71,8 +71,8 @@ pub fn delegated(program: &Program, op: &Op) -> String {
     }
 }
 
-/// `exit` is the line at which the function exited most, if it ever did.
-pub fn generic(plan: &Plan, (id, pc): Site, exit: Option<u32>) -> String {
+/// `exit` is the line at which the function exited most, if it ever did, and why.
+pub fn generic(plan: &Plan, (id, pc): Site, exit: Option<(u32, String)>) -> String {
     let function = &plan.program.functions[id.index()];
     let header = function.enclosing_loops()[pc.index()];
     let length = header.map_or(function.code.len(), |header| function.loop_end(header).index() - header.index());
@@ -84,8 +84,8 @@ pub fn generic(plan: &Plan, (id, pc): Site, exit: Option<u32>) -> String {
     } else if length > LONGEST_REGION {
         let region = if header.is_some() { "loop" } else { "function" };
         format!("its {region} has {length} operations, and the most is {LONGEST_REGION}; move some into functions")
-    } else if let Some(line) = exit {
-        format!("it follows the exit at line {line}, and specialised code takes over again at the next call or turn")
+    } else if let Some((line, why)) = exit {
+        format!("its specialised code exits at line {line}: {why}")
     } else if header.is_none() && !plan.is_specialised[id.index()] {
         "its function was predicted to run once, since no loop, hook or timer was seen to lead to it".to_owned()
     } else {
