@@ -15,6 +15,8 @@ mod source;
 
 mod diagnostic;
 
+mod front_end;
+
 #[doc(hidden)]
 pub mod cog;
 

@@ -1,7 +1,8 @@
 //! Finds a script's project, and reads the files that the front end asks for.
 
-use crate::cog::{self, Outcome, Request};
+use crate::cog::{self, Request};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::front_end::{Language, Outcome};
 use cog_runtime::abi::Source;
 use cog_runtime::declarations::Declarations;
 use cog_runtime::guess::did_you_mean;
@@ -20,6 +21,8 @@ pub struct Files {
     used: FxHashMap<PathBuf, (String, Vec<u8>)>,
     /// Every file that was read, for a build script to watch.
     pub read: Vec<PathBuf>,
+    /// An editor's texts, which stand in for the files at these paths.
+    pub unsaved: FxHashMap<PathBuf, String>,
 }
 
 fn entity_name(script: &Path) -> String {
@@ -106,29 +109,47 @@ fn listed_scripts(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<String>
 }
 
 impl Files {
+    /// Reads a source file, and notes that it was read.
+    pub fn bytes_of(&mut self, path: &Path) -> Result<Vec<u8>, String> {
+        self.read.push(path.to_owned());
+        let real = (!self.unsaved.is_empty()).then(|| path.canonicalize().ok()).flatten();
+        let is_same = |other: &Path| other == path || real.is_some() && other.canonicalize().ok() == real;
+        match self.unsaved.iter().find(|(other, _)| is_same(other)) {
+            Some((_, text)) => Ok(text.as_bytes().to_vec()),
+            None => read(path),
+        }
+    }
+
     /// The error is about the entry script's file or the project's. Mistakes in scripts are in the outcome.
     pub fn compile(&mut self, source: Source, developer: bool, host: &Declarations) -> Result<Outcome, String> {
         let (script, bytes) = match source {
-            Source::File(path) => (path, read(self.read.push_mut(path.to_owned()))?),
+            Source::File(path) => (path, self.bytes_of(path)?),
             Source::Text { name, text } => (Path::new(name), text.as_bytes().to_vec()),
         };
+        match Language::of(script).unwrap_or(Language::Cog) {
+            Language::Cog => self.compile_cog(script, &bytes, developer, host),
+        }
+    }
+
+    fn compile_cog(&mut self, script: &Path, bytes: &[u8], developer: bool, host: &Declarations) -> Result<Outcome, String> {
         let project = Project::of(script)?;
         self.read.extend(project.file.clone());
         let mut first_read = Vec::new();
         let mut outcome = cog::compile(Request {
             entry_path: &script.display().to_string(),
             entry_name: &project.entry_name,
-            entry_bytes: &bytes,
+            entry_bytes: bytes,
             listed_scripts: &project.listed_scripts,
             developer,
             host,
             load: &mut |name| {
-                let path = self.read.push_mut(project.root.join(name.replace('.', "/") + EXTENSION));
+                let path = project.root.join(name.replace('.', "/") + EXTENSION);
                 let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-                match self.used.get(&real) {
-                    Some(known) => Ok(known.clone()),
-                    None => Ok(first_read.push_mut((real, (path.display().to_string(), read(path)?))).1.clone()),
+                if let Some(known) = self.used.get(&real) {
+                    self.read.push(path);
+                    return Ok(known.clone());
                 }
+                Ok(first_read.push_mut((real, (path.display().to_string(), self.bytes_of(&path)?))).1.clone())
             },
         });
         // A module with a mistake is read again next time, in case it has been mended.

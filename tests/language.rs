@@ -16,7 +16,7 @@ fn find_cases(folder: &Path, cases: &mut Vec<PathBuf>) {
         let name = path.file_name().unwrap().to_string_lossy();
         if path.is_dir() && name != "lib" {
             find_cases(&path, cases);
-        } else if name.ends_with(".cog") && !name.starts_with('_') {
+        } else if support::comment_opener(&path).is_some() && !name.starts_with('_') {
             cases.push(path);
         }
     }

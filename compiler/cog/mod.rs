@@ -15,8 +15,7 @@ pub mod syntax;
 pub(crate) mod tests;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir;
-use crate::source::Sources;
+pub use crate::front_end::Outcome;
 use cog_runtime::declarations::Declarations;
 
 /// Given a name as `use` spells it, gives the file's path for reports and its bytes, or why there are none.
@@ -36,14 +35,6 @@ pub struct Request<'a> {
     pub host: &'a Declarations,
     /// Called at most once for each name.
     pub load: &'a mut Load<'a>,
-}
-
-pub struct Outcome {
-    pub sources: Sources,
-    /// In the order of their places.
-    pub diagnostics: Vec<Diagnostic>,
-    /// Present unless one of the diagnostics is an error.
-    pub program: Option<ir::Program>,
 }
 
 pub fn compile(request: Request) -> Outcome {

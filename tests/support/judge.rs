@@ -22,7 +22,7 @@ pub fn check_reports(script: &Script, outcome: &Outcome, kind: Kind) -> Result<(
     for marker in script.markers(kind) {
         let (line, wanted) = (marker.line, &marker.text);
         let here = reports.iter().filter(|report| report.is_at(&script.file_name, line));
-        let messages: Vec<String> = here.map(|report| without_markers(&report.text)).collect();
+        let messages: Vec<String> = here.map(|report| without_markers(&report.text, script.opener)).collect();
         if !messages.iter().any(|message| message.contains(wanted)) {
             let found = messages.first().map_or("none".to_owned(), |message| format!("{:?}", first_line(message)));
             return Err(format!("line {line}: expected {} {wanted:?}, got {found}", kind.label()));
@@ -55,8 +55,8 @@ fn check_output(script: &Script, outcome: &Outcome) -> Result<(), String> {
 }
 
 /// A report quotes its source line, marker and all, and that must not pass for the message.
-fn without_markers(text: &str) -> String {
-    let lines = text.lines().map(|line| split_marker(line).map_or(line, |(code, ..)| code));
+fn without_markers(text: &str, opener: &str) -> String {
+    let lines = text.lines().map(|line| split_marker(line, opener).map_or(line, |(code, ..)| code));
     lines.collect::<Vec<&str>>().join("\n")
 }
 

@@ -12,6 +12,7 @@ mod reports;
 mod script;
 
 use process::{Outcome, cogc, execute};
+pub use script::comment_opener;
 use script::{Kind, Script};
 use std::path::Path;
 use std::process::Command;

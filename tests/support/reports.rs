@@ -1,7 +1,7 @@
 //! Reads standard error as a series of reports.
 //!
 //! A report is a line that starts with `error:` or `warning:`, plus the lines after it that are empty, indented or
-//! start with a gutter (`12 |`). Its first `FILE.cog:LINE` says where it belongs.
+//! start with a gutter (`12 |`). Its first `FILE:LINE` says where it belongs.
 
 pub struct Report {
     pub is_warning: bool,
@@ -37,9 +37,10 @@ fn continues_a_report(line: &str) -> bool {
 }
 
 fn first_place(text: &str) -> Option<(String, usize)> {
-    text.match_indices(".cog:").find_map(|(start, ending)| {
-        let stem = text[..start].rsplit(|c: char| c.is_whitespace() || ":()/\\".contains(c)).next()?;
-        let digits = text[start + ending.len()..].split(|c: char| !c.is_ascii_digit()).next()?;
-        Some((format!("{stem}.cog"), digits.parse().ok()?))
+    text.match_indices(':').find_map(|(colon, _)| {
+        let name = text[..colon].rsplit(|c: char| c.is_whitespace() || ":()/\\".contains(c)).next()?;
+        super::comment_opener(name.as_ref())?;
+        let digits = text[colon + 1..].split(|c: char| !c.is_ascii_digit()).next()?;
+        Some((name.to_owned(), digits.parse().ok()?))
     })
 }

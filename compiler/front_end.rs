@@ -1,0 +1,29 @@
+//! The source languages, and what the front end of each gives. `Files::compile` chooses among them.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir;
+use crate::source::Sources;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Cog,
+}
+
+const EXTENSIONS: &[(&str, Language)] = &[("cog", Language::Cog)];
+
+impl Language {
+    /// By the file's extension, in any letter case.
+    pub fn of(path: &Path) -> Option<Language> {
+        let extension = path.extension()?;
+        EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, language)| *language)
+    }
+}
+
+pub struct Outcome {
+    pub sources: Sources,
+    /// In the order of their places.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Present unless one of the diagnostics is an error.
+    pub program: Option<ir::Program>,
+}
