@@ -15,6 +15,7 @@ mod source;
 
 mod diagnostic;
 
+#[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod front_end;
 
 #[doc(hidden)]

@@ -131,7 +131,13 @@ impl Files {
         }
     }
 
-    fn compile_cog(&mut self, script: &Path, bytes: &[u8], developer: bool, host: &Declarations) -> Result<Outcome, String> {
+    fn compile_cog(
+        &mut self,
+        script: &Path,
+        bytes: &[u8],
+        developer: bool,
+        host: &Declarations,
+    ) -> Result<Outcome, String> {
         let project = Project::of(script)?;
         self.read.extend(project.file.clone());
         let mut first_read = Vec::new();

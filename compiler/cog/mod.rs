@@ -14,6 +14,14 @@ pub mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
 
+/// What the other front ends build their IR with.
+#[allow(unused_imports)]
+pub(crate) mod building {
+    pub(crate) use super::check::tree::Literal;
+    pub(crate) use super::lower::emitter::{Emitter, Label};
+    pub(crate) use super::lower::interner::Interner;
+}
+
 use crate::diagnostic::Diagnostic;
 pub use crate::front_end::Outcome;
 use cog_runtime::declarations::Declarations;

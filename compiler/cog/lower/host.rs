@@ -1,25 +1,29 @@
 //! What the host's declarations add to a program: layouts, the names of members, and functions as values.
 
-use super::Output;
 use super::functions::{Body, signature};
+use super::interner::Interner;
 use crate::cog::check::tree::Arity;
 use crate::ir::{
-    Field, FunctionId, FunctionKind, HostId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId, Wrapped,
+    Field, FunctionId, FunctionKind, HostId, LayoutId, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId,
+    Wrapped,
 };
+use cog_runtime::declarations::Declarations;
 
-impl Output<'_> {
+impl Interner {
     /// The host can hand a script any of its types, so each gets a layout whether or not a script names it.
-    pub(super) fn declare_host(&mut self) {
-        for declared in &self.host.types {
-            let layout = self.interner.new_layout(&declared.name, LayoutKind::Host, []);
+    pub fn declare_host(&mut self, host: &Declarations) -> Vec<LayoutId> {
+        let mut layouts = Vec::new();
+        for declared in &host.types {
+            let layout = self.new_layout(&declared.name, LayoutKind::Host, []);
             let handle = Field { constant: true, ..Field::plain(TextId::HANDLE) };
-            self.interner.tables.layouts[layout.index()].fields.push(handle);
-            self.host_layouts.push(layout);
+            self.tables.layouts[layout.index()].fields.push(handle);
+            layouts.push(layout);
         }
-        for member in self.host.functions.iter().filter(|function| function.has_receiver()) {
-            self.interner.text(&member.name);
+        for member in host.functions.iter().filter(|function| function.has_receiver()) {
+            self.text(&member.name);
         }
-        self.interner.tables.host = self.host.clone();
+        self.tables.host = host.clone();
+        layouts
     }
 }
 

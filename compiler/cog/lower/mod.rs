@@ -12,11 +12,11 @@ mod calls;
 mod classes;
 mod closures;
 mod conditions;
-mod emitter;
+pub(super) mod emitter;
 mod expressions;
 mod functions;
 mod host;
-mod interner;
+pub(super) mod interner;
 mod keys;
 mod literals;
 mod loops;
@@ -54,7 +54,7 @@ pub fn lower(project: &Project, host: &Declarations, developer: bool, checked: &
     output.interner.tables.prelude_methods = prelude_methods.map(|method| output.interner.text(&method.name)).collect();
     let known_types = output.interner.tables.types.iter().enumerate();
     output.rules.extend(known_types.map(|(index, rule)| ((rule.name.as_str().into(), None), TypeId::new(index))));
-    output.declare_host();
+    output.host_layouts = output.interner.declare_host(host);
     output.declare_units(project);
     for unit in (0..output.units.len()).map(UnitId::new) {
         output.lower_unit(unit);
