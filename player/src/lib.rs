@@ -1,0 +1,1 @@
+//! The reference game host of the Cog scripting language.
