@@ -9,5 +9,6 @@ mod cli {
     mod limits;
     mod project;
     mod running;
+    mod shell;
     mod specialising;
 }

@@ -167,6 +167,13 @@ const SECTIONS: &[Section] = &[
         "An entity also has the properties `name`, `id`, `position` and `alive`. See [Entities](scene.md#entities).",
     ),
     section("Canvases", &[Owner::Native(LayoutId::CANVAS)], "See [Canvases](scene.md#canvases)."),
+    section("storage", &[Owner::Library("storage")], "See [Storage](libraries.md#storage)."),
+    section("q0shell", &[Owner::Library("q0shell")], "See [Files](libraries.md#files)."),
+    section(
+        "The stage",
+        &[Owner::Library("mouse"), Owner::Library("input"), Owner::Library("stage")],
+        "See [Libraries and hosts](libraries.md).",
+    ),
     section("Commands", &[Owner::Command], "See [Commands](modules.md#commands)."),
 ];
 
@@ -175,7 +182,7 @@ fn builtins_page() -> String {
     // Something new must not be left off the page in silence.
     for row in &rows {
         assert!(SECTIONS.iter().any(|section| section.owners.contains(&row.owner)), "no section for {}", row.name);
-        assert!(!row.doc.is_empty() || row.owner == Owner::Command, "{} has no doc", row.name);
+        assert!(!row.doc.is_empty() || is_the_players(row), "{} has no doc", row.name);
     }
     for BuiltinConstant { library, .. } in CONSTANTS {
         assert!(SECTIONS.iter().any(|section| section.constants.contains(library)), "no section for {library}");
@@ -186,7 +193,11 @@ fn builtins_page() -> String {
         page += &section_text(section, &rows);
     }
     page + "\n## Libraries\n\n[`import`](modules.md#libraries) takes these names:\n\n"
-        + &bullets(LIBRARIES.iter().map(|name| name.to_string()))
+        + &bullets(LIBRARIES.iter().map(|library| library.name.to_owned()))
+}
+
+fn is_the_players(row: &Builtin) -> bool {
+    builtins::libraries::hosts_of(&row.full_name()) == Some(builtins::libraries::Hosts::Player)
 }
 
 fn section_text(section: &Section, rows: &[&Builtin]) -> String {
@@ -201,7 +212,7 @@ fn section_text(section: &Section, rows: &[&Builtin]) -> String {
     text += &table("Written as | Does or gives", provided.iter().map(|row| (usage(row), row.doc.to_owned())));
     text += &table("Constant | Value", constants.map(constant_cells));
     if !declared.is_empty() {
-        text += "\nThese are declared, but this host does not provide them:\n\n";
+        text += "\nThese are declared in every host, and only the player provides them:\n\n";
         text += &bullets(declared.into_iter().map(usage));
     }
     text

@@ -11,6 +11,7 @@ mod embedding {
     mod os_threads;
     mod resources;
     mod safe_mods;
+    mod scene;
     mod sharing;
     mod shipping;
     mod worlds;

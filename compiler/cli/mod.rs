@@ -7,6 +7,7 @@ mod output;
 mod reports;
 mod run;
 mod script;
+mod shell;
 
 use clap::{Parser, Subcommand};
 use cog_runtime::declarations::Declarations;
@@ -30,6 +31,11 @@ enum Command {
     Build(build::Build),
     /// List the mistakes in scripts, and run nothing
     Check(check::Check),
+    /// List the symbols of the standard libraries, and the hosts that have each
+    Libs {
+        /// Only this library or symbol
+        name: Option<String>,
+    },
 }
 
 /// Why a command could not do its job. Every such failure has the exit status `NOT_STARTED`.
@@ -72,6 +78,7 @@ impl Command {
             Command::Run(run) => run.perform(),
             Command::Build(build) => build.perform().map(|()| 0),
             Command::Check(check) => check.perform(),
+            Command::Libs { name } => Ok(output::print(&shell::libraries(name.as_deref())?).map(|()| 0)?),
         }
     }
 }

@@ -37,7 +37,7 @@ impl Run {
         let tally = explain.then(|| Tally::attach(&mut plan));
         let image = plan.image();
         let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-        let options = Options { frames, realtime, timeout, arguments, test_mode: script.test_mode };
+        let options = Options { frames, realtime, timeout, root: None, arguments, test_mode: script.test_mode };
         let status = runner::run(image, Box::new(Jit::new(plan, prediction)?), options);
         if let Some(tally) = tally {
             let _ = std::io::stderr().write_all(tally.report().as_bytes());

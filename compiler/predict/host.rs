@@ -1,17 +1,12 @@
 //! What a host gives to scripts, and what it may call. Declarations and annotations are the only hints.
 
 use super::{Prediction, Site, Store, Ty};
-use crate::ir::{FunctionId, FunctionKind, HostId, LayoutId, LayoutKind, Op, Program, Tag, Tags, TextId, TypeId};
+use crate::ir::{FunctionId, FunctionKind, HostId, LayoutId, Op, Program, Tag, Tags, TextId, TypeId};
 use cog_runtime::declarations::HostKind;
 
 impl Program {
     pub fn host_member(&self, layout: LayoutId, kind: HostKind, name: TextId) -> Option<HostId> {
-        let owner = Some(self.tables.layout(layout)).filter(|layout| layout.kind == LayoutKind::Host)?;
-        let mut members = self.tables.host.functions.iter();
-        let name = self.tables.text(name);
-        members
-            .position(|member| member.kind == kind && member.name == name && member.owner.as_ref() == Some(&owner.name))
-            .map(HostId::new)
+        self.tables.host.find(kind, Some(self.tables.host_type(layout)?), self.tables.text(name))
     }
 }
 
@@ -19,7 +14,7 @@ impl Prediction {
     pub fn host_result(&mut self, program: &Program, function: HostId) -> Ty {
         let Some(written) = &program.tables.host.functions[function.index()].result else { return Ty::UNKNOWN };
         let name = written.trim_end_matches('?');
-        let layout = if name == "Entity" { Some(LayoutId::ENTITY) } else { program.tables.host_layout(name) };
+        let layout = program.tables.host_layout(name);
         let ty = match (Tags::ANY.iter().find(|tag| tag.name() == name), layout) {
             (Some(tag), _) => self.types.narrow(Ty::UNKNOWN, tag.into()),
             (_, Some(layout)) => self.types.site(Site::Object(layout)),

@@ -8,6 +8,7 @@ use crate::plan::explain::Subject;
 use crate::predict::{Site, Ty};
 use crate::ssa::{Binary, Body, IntCC, Type, Unary, V, Width};
 use cog_runtime::abi::{self, Helper, Slot};
+use cog_runtime::declarations::HostKind;
 use cog_runtime::image::entity_slot;
 
 /// A call gets a path for each of this many layouts.
@@ -243,8 +244,13 @@ impl<'p> Pass<'p> {
     ) -> Flow {
         let tables = &self.program.tables;
         let Some(expected) = self.layouts_of(object) else { return by_name(self) };
-        let is_variable =
-            |layout: LayoutId| layout == LayoutId::ENTITY && self.program.script_variables(name).next().is_some();
+        let is_hosts = |layout: LayoutId| {
+            let kinds = [HostKind::Getter, HostKind::Setter, HostKind::Method];
+            kinds.into_iter().any(|kind| self.program.host_member(layout, kind, name).is_some())
+        };
+        let is_variable = |layout: LayoutId| {
+            layout == LayoutId::ENTITY && !is_hosts(layout) && self.program.script_variables(name).next().is_some()
+        };
         let (found, missing): (Vec<LayoutId>, Vec<LayoutId>) = expected
             .iter()
             .partition(|layout| tables.layout(**layout).slot_of(name).is_some() || is_variable(**layout));
@@ -259,8 +265,7 @@ impl<'p> Pass<'p> {
         }
         // It may be a map's key added later, a class's method or a host's field. Anywhere else it is an error.
         let may_succeed = |id: &LayoutId| {
-            matches!(tables.layout(*id).kind, LayoutKind::Map | LayoutKind::Host)
-                || tables.layout(*id).method(name).is_some()
+            tables.layout(*id).kind == LayoutKind::Map || is_hosts(*id) || tables.layout(*id).method(name).is_some()
         };
         let rest = (found.is_empty() || missing.iter().any(may_succeed)).then_some(by_name);
         let each = |this: &mut Self, layout: LayoutId| match tables.layout(layout).slot_of(name) {

@@ -8,8 +8,10 @@
 #![warn(missing_docs)]
 
 pub use error::{Error, ErrorKind, Place, Result, TraceEntry};
+pub use guess::did_you_mean;
 pub use host::public::*;
 pub use native::LinkedScripts;
+pub use shell::Storage;
 
 #[doc(hidden)]
 pub mod abi;
@@ -39,5 +41,7 @@ mod number;
 #[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod ops;
 mod scene;
+#[allow(missing_docs, reason = "only the hidden modules export what has none")]
+mod shell;
 mod threads;
 mod world;

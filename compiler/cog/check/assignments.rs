@@ -44,6 +44,7 @@ impl Checker<'_> {
             },
             Some(_) => return None,
             None if matches!(given, Some(Meaning::HostConstant(_))) => "a constant",
+            None if matches!(given, Some(Meaning::HostProperty(_))) => "given by the host",
             None if is_compound && given.is_some() => "built in",
             None if is_compound || self.is_own_member(&name.text) => {
                 self.not_defined(name);

@@ -146,6 +146,10 @@ impl Checker<'_> {
                 Some(arguments) => self.host_call(id, span, arguments),
                 None => ExpressionKind::HostFunction(id),
             },
+            Meaning::HostProperty(id) => {
+                self.refuse_call_of_value(span, links);
+                self.host_call(id, span, &[])
+            }
             Meaning::HostConstant(index) => {
                 self.refuse_call_of_value(span, links);
                 self.host_constant(index)

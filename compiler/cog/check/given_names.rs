@@ -62,6 +62,9 @@ impl GivenNames {
             let meaning = Meaning::HostFunction(HostId::new(index));
             match function.kind {
                 HostKind::Function => self.add(function.owner.as_deref(), &function.name, meaning),
+                HostKind::Property => {
+                    self.add(function.owner.as_deref(), &function.name, Meaning::HostProperty(HostId::new(index)))
+                }
                 HostKind::Command => {
                     self.commands.insert(function.full_name().trim_end_matches('!').into(), meaning);
                 }

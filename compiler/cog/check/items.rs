@@ -134,7 +134,10 @@ impl<'p> Checker<'p> {
 
     fn import(&mut self, path: &syntax::Path) {
         let name = path.dotted();
-        let known = builtins::LIBRARIES.iter().copied().chain(self.host.libraries.iter().map(String::as_str));
+        let known = builtins::LIBRARIES
+            .iter()
+            .map(|library| library.name)
+            .chain(self.host.libraries.iter().map(String::as_str));
         if !known.clone().any(|library| library == name) {
             let guess = self.did_you_mean(&name, known);
             self.error(path.span, format!("'{name}' is not a known library{guess}"))

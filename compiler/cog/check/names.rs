@@ -6,6 +6,7 @@ use super::tree::*;
 use crate::cog::syntax::tree::Name;
 use crate::source::{SourceId, Span};
 use cog_runtime::builtins::BuiltinId;
+use cog_runtime::builtins::libraries::{Hosts, hosts_of, not_available};
 use cog_runtime::declarations::HostId;
 use cog_runtime::guess;
 use cog_runtime::image::Constant;
@@ -19,6 +20,7 @@ pub enum Meaning {
     Builtin(BuiltinId),
     Constant(Constant),
     HostFunction(HostId),
+    HostProperty(HostId),
     /// A position in `Declarations::constants`.
     HostConstant(usize),
     Library,
@@ -197,7 +199,12 @@ impl Checker<'_> {
         } else {
             self.nearest_name(text).map_or_else(String::new, |guess| format!(", did you mean '{guess}'?"))
         };
-        self.error(name.span, format!("'{text}' is not defined{advice}"));
+        let error = self.error(name.span, format!("'{text}' is not defined{advice}"));
+        if text == "player" {
+            error.help("a scene's named objects are not available in this host: the player has them ('cogc play DIR')");
+        } else if let Some(message) = not_available(text).filter(|_| hosts_of(text) != Some(Hosts::Both)) {
+            error.help(message);
+        }
         Meaning::Unknown
     }
 

@@ -1,46 +1,52 @@
-//! The libraries that `import` knows, and their commands.
+//! The standard commands and values that only a host with a stage can provide.
 //!
-//! Every command is declared, so that a script is checked alike for any host. Running one that this
-//! host does not provide is an error.
+//! They are declared here so that a script is checked alike for any host. A host that has one
+//! declares it through the public API, which takes this row's place. Using the row is an error.
 
+use super::libraries::not_available;
 use super::row::row;
-use super::{Builtin, Effect, Owner};
-use crate::world::fail;
+use super::{Arguments, Builtin, Effect, Gives, Owner};
+use crate::tag::Tag;
+use crate::world::{Outcome, World, fail};
 
-/// The names that `import` takes.
-pub const LIBRARIES: &[&str] = &[
-    "q0.core",
-    "q0.math",
-    "q0.timeline",
-    "q0.object",
-    "q0.mouse",
-    "q0.input",
-    "q0.scene",
-    "q0.time",
-    "q0.rig",
-    "q0.physics",
-    "q0.particles",
-    "q0.light",
-    "q0.window",
-    "q0shell",
-];
+fn refuse(_: &mut World, arguments: &Arguments) -> Outcome {
+    fail!("{}", not_available(&arguments.row.full_name()).unwrap_or_default())
+}
 
 const fn declared(name: &'static str, parameters: &'static str) -> Builtin {
-    row(Owner::Command, name, parameters, "", |_, arguments| {
-        fail!("the command {} is not available in this host", arguments.row.full_name())
-    })
+    row(Owner::Command, name, parameters, "", refuse)
+}
+
+const fn value(library: &'static str, name: &'static str) -> Builtin {
+    row(Owner::Library(library), name, "", "", refuse).gives(Gives::Anything).effect(Effect::Outside).property()
+}
+
+const fn event(name: &'static str) -> Builtin {
+    let own_name =
+        |world: &mut World, arguments: &Arguments| Ok(world.heap.new_text(&arguments.row.full_name())?.into());
+    row(Owner::Library("mouse"), name, "", "", own_name).gives_a(Tag::Text).property()
 }
 
 pub(super) const ROWS: &[Builtin] = &[
-    row(Owner::Command, "q0shell.print", "values...", "The same as `log.info`.", super::global::print)
-        .effect(Effect::Outside),
-    declared("q0shell.read", "path"),
-    declared("q0shell.write", "path, text"),
-    declared("q0shell.append", "path, text"),
-    declared("q0shell.mkdir", "path"),
-    declared("q0shell.list", "path?"),
-    declared("q0shell.move", "from, to"),
-    declared("q0shell.delete", "path"),
+    event("down"),
+    event("up"),
+    event("move"),
+    event("click"),
+    event("double"),
+    event("wheel"),
+    event("over"),
+    event("out"),
+    value("mouse", "x"),
+    value("mouse", "y"),
+    value("mouse", "inside"),
+    value("mouse", "wheel_x"),
+    value("mouse", "wheel_y"),
+    value("input", "left"),
+    value("input", "right"),
+    value("input", "jump"),
+    value("input", "jump_pressed"),
+    value("stage", "width"),
+    value("stage", "height"),
     declared("gorun", "target"),
     declared("gostop", "target"),
     declared("q0scene.switch", "alias"),

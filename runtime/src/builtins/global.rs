@@ -172,8 +172,14 @@ fn log(world: &mut World, arguments: &Arguments, level: LogLevel) -> Outcome {
             world.write_str(out, *value)
         })
     };
-    world.with_written(write, |world, line| {
-        world.heap.fuel.charge_for(line.len());
-        if world.console.write_line(level, line) { Ok(Value::NULL) } else { world.request(Request::Quit(1)) }
-    })
+    world.with_written(write, |world, line| write_line(world, level, line))
+}
+
+pub(super) fn print_line(world: &mut World, line: &str) -> Outcome {
+    write_line(world, LogLevel::Info, line)
+}
+
+fn write_line(world: &mut World, level: LogLevel, line: &str) -> Outcome {
+    world.heap.fuel.charge_for(line.len());
+    if world.console.write_line(level, line) { Ok(Value::NULL) } else { world.request(Request::Quit(1)) }
 }

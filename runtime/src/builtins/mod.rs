@@ -3,20 +3,26 @@
 mod arguments;
 mod array;
 mod commands;
+mod files;
 mod global;
 mod internal;
 mod json;
+pub mod libraries;
+mod listening;
 mod map;
 mod math;
 mod row;
 mod scene;
+mod storage;
 mod text;
 mod threads;
 mod vector;
 
-pub use commands::LIBRARIES;
+pub use libraries::LIBRARIES;
+pub use listening::known_events;
 pub(crate) use math::Random;
 pub use row::{Builtin, Effect, Gives, Intrinsic, Owner, Passes};
+pub(crate) use scene::{canvas_elements, canvas_properties};
 
 use crate::heap::Value;
 use crate::image::Constant;
@@ -35,6 +41,9 @@ const GROUPS: &[&[Builtin]] = &[
     vector::ROWS,
     threads::ROWS,
     scene::ROWS,
+    listening::ROWS,
+    storage::ROWS,
+    files::ROWS,
     commands::ROWS,
     internal::ROWS,
 ];

@@ -5,7 +5,7 @@ use super::threads::living;
 use super::vector::Vector;
 use super::{Arguments, Builtin, Effect, Gives, Owner, Passes};
 use crate::guess::did_you_mean;
-use crate::heap::{Object, Text, Value, View};
+use crate::heap::{Array, Object, Text, Value, View};
 use crate::image::{LayoutId, UnitId, entity_slot};
 use crate::ops::Member;
 use crate::tag::{Tag, Tags};
@@ -235,10 +235,9 @@ fn spawn(world: &mut World, arguments: &Arguments) -> Outcome {
 
 fn send(world: &mut World, arguments: &Arguments) -> Outcome {
     let (entity, name) = (arguments.object(world, 0)?, arguments.str(world, 1)?);
-    let member = world.script_state(entity).and_then(|state| world.members.spelled(state.layout(), name));
-    let Some(Member::Method(function)) = member else { return Ok(Value::NULL) };
+    let Some((function, context)) = world.hook_named(entity, name) else { return Ok(Value::NULL) };
     let arguments = world.heap.array_of(arguments.values[2..].iter().copied())?;
-    world.request(Request::Send { entity, function, arguments })
+    world.request(Request::Send { entity, function, context, arguments })
 }
 
 fn canvas(world: &mut World, arguments: &Arguments) -> Outcome {
@@ -249,6 +248,17 @@ fn canvas(world: &mut World, arguments: &Arguments) -> Outcome {
     let elements = world.new_map()?;
     let canvas = world.heap.new_object(LayoutId::CANVAS, &[name, elements.into()])?.into();
     world.map_set(world.scene.canvases, name, canvas).map(|()| canvas)
+}
+
+/// Each canvas's name, with its map of elements.
+pub(crate) fn canvas_elements(world: &World) -> Vec<(Value, Object)> {
+    let elements = |canvas: Value| canvas.as_object()?.get(&world.heap, CANVAS_ELEMENTS).as_map();
+    world.map_entries(world.scene.canvases).filter_map(|(name, canvas)| Some((name, elements(canvas)?))).collect()
+}
+
+/// An element's text, whether it is visible, and its value.
+pub(crate) fn canvas_properties(element: Array) -> [Value; 3] {
+    [TEXT, VISIBLE, VALUE].map(|property| element.at(property))
 }
 
 /// The canvas's map of elements, and the id.

@@ -8,6 +8,7 @@ impl Display for HostFunction {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let (keyword, shows_parameters) = match self.kind {
             HostKind::Getter => ("get", false),
+            HostKind::Property => (if self.is_leaf { "leaf get" } else { "get" }, false),
             HostKind::Setter => ("set", self.parameters.iter().any(|value| value.type_name.is_some())),
             _ => (if self.is_leaf { "leaf fn" } else { "fn" }, true),
         };
@@ -30,6 +31,7 @@ impl Display for Declaration {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Declaration::Function(function) => function.fmt(out),
+            Declaration::Constant(constant) if let Some(event) = constant.as_event() => write!(out, "event {event}"),
             Declaration::Constant(constant) => write!(out, "const {} = {}", constant.full_name(), constant.value),
             Declaration::Type(declared) => write!(out, "type {}", declared.name),
             Declaration::Library(name) => write!(out, "library {name}"),

@@ -49,12 +49,14 @@ pub enum HostKind {
     Method,
     Getter,
     Setter,
+    /// Read without parentheses, and without a receiver: `input.left`.
+    Property,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostFunction {
     pub kind: HostKind,
-    /// The library of a function or a command, or the type of any other kind.
+    /// The library of a function, a command or a property, or the type of any other kind.
     pub owner: Option<String>,
     pub name: String,
     /// The receiver is not one of them.
@@ -114,7 +116,7 @@ impl HostFunction {
     }
 
     pub fn has_receiver(&self) -> bool {
-        !matches!(self.kind, HostKind::Function | HostKind::Command)
+        !matches!(self.kind, HostKind::Function | HostKind::Command | HostKind::Property)
     }
 
     /// `track`, `audio.play`, `hud.flash!` or `Ship::fire`.
@@ -126,6 +128,12 @@ impl HostFunction {
 }
 
 impl HostConstant {
+    /// An event is a constant that holds its own full name.
+    pub fn as_event(&self) -> Option<&str> {
+        let Literal::Text(text) = &self.value else { return None };
+        (*text == self.full_name()).then_some(text)
+    }
+
     /// `GRAVITY` or `physics.UP`.
     pub fn full_name(&self) -> String {
         self.library.as_ref().map_or_else(|| self.name.clone(), |library| format!("{library}.{}", self.name))
@@ -133,6 +141,15 @@ impl HostConstant {
 }
 
 impl Declarations {
+    pub fn events(&self) -> impl Iterator<Item = &str> + Clone {
+        self.constants.iter().filter_map(HostConstant::as_event)
+    }
+
+    pub fn find(&self, kind: HostKind, owner: Option<&str>, name: &str) -> Option<HostId> {
+        let is_it = |known: &HostFunction| known.kind == kind && known.name == name && known.owner.as_deref() == owner;
+        self.functions.iter().position(is_it).map(HostId::new)
+    }
+
     /// Every declaration, in an order in which they can be added again.
     pub fn all(&self) -> impl Iterator<Item = Declaration> {
         (self.libraries.iter().cloned().map(Declaration::Library))
@@ -174,6 +191,7 @@ impl HostKind {
             HostKind::Method => "method",
             HostKind::Getter => "getter",
             HostKind::Setter => "setter",
+            HostKind::Property => "property",
         }
     }
 }

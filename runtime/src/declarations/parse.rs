@@ -1,10 +1,10 @@
 //! Reads the text form: one declaration per line, each after its `///` lines.
 
 use super::scanner::{Parsed, Scanner};
-use super::{Declaration, Declarations, HostConstant, HostFunction, HostKind, HostParameter, HostType};
+use super::{Declaration, Declarations, HostConstant, HostFunction, HostKind, HostParameter, HostType, Literal};
 use std::fmt;
 
-const STARTS: &str = "'fn', 'leaf fn', 'get', 'set', 'const', 'type', 'library' or 'hook'";
+const STARTS: &str = "'fn', 'leaf fn', 'get', 'set', 'const', 'event', 'type', 'library' or 'hook'";
 
 /// What is wrong with a text of declarations.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,11 +83,16 @@ impl Scanner<'_> {
                 keyword @ ("fn" | "get" | "set") => self.function(keyword, true, doc)?,
                 other => return Err(format!("expected 'fn' after 'leaf', found '{other}'")),
             },
-            keyword @ ("fn" | "get" | "set") => self.function(keyword, keyword != "fn", doc)?,
+            keyword @ ("fn" | "get" | "set") => self.function(keyword, false, doc)?,
             "const" => {
                 let (library, name) = split(self.path("the constant's name")?);
                 self.expect("=", "'=' and the constant's value")?;
                 Declaration::Constant(HostConstant { library, name, value: self.literal()?, doc })
+            }
+            "event" => {
+                let path = self.path("the event's name")?;
+                let (library, name) = split(path.clone());
+                Declaration::Constant(HostConstant { library, name, value: Literal::Text(path), doc })
             }
             "type" => Declaration::Type(HostType { name: self.path("the type's name")?, doc }),
             "library" => Declaration::Library(self.path("the library's name")?),
@@ -108,10 +113,12 @@ impl Scanner<'_> {
             "fn" if is_member => HostKind::Method,
             "fn" if self.eat("!") => HostKind::Command,
             "fn" => HostKind::Function,
+            "get" if !is_member => HostKind::Property,
             _ if !is_member => return Err(format!("'{keyword}' names a type and a field, as in '{keyword} Ship::hp'")),
             "get" => HostKind::Getter,
             _ => HostKind::Setter,
         };
+        let is_leaf = is_leaf || matches!(kind, HostKind::Getter | HostKind::Setter);
         let (owner, name) =
             if is_member { (Some(path), self.word("a name after the '::'")?.to_owned()) } else { split(path) };
         let mut function =
@@ -120,7 +127,7 @@ impl Scanner<'_> {
             self.parameters(&mut function)?;
         } else if kind == HostKind::Setter {
             function.parameters.push(HostParameter { name: "value".to_owned(), type_name: None, default: None });
-        } else if kind != HostKind::Getter {
+        } else if keyword != "get" {
             return Err(self.expected("'(' and the parameters"));
         }
         function.result = self.type_after("->")?;

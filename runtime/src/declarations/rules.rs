@@ -3,7 +3,9 @@
 use super::parse::with_plain_line_ends;
 use super::scanner::continues_name;
 use super::{Declaration, Declarations, HostFunction, HostKind, HostParameter};
+use crate::builtins::{self, Owner};
 use crate::guess::did_you_mean;
+use crate::image::LayoutId;
 
 /// A call has at most 255 operands, and one of them may be the receiver.
 const MOST_PARAMETERS: usize = 254;
@@ -58,7 +60,7 @@ impl Declarations {
         require(!is_taken, || format!("{} is declared twice", declaration.title()))?;
         match declaration {
             Declaration::Function(member) if member.has_receiver() => self.check_room_for_member(member),
-            Declaration::Function(function) if function.kind == HostKind::Function => {
+            Declaration::Function(function) if function.kind != HostKind::Command => {
                 self.check_room_for_value(function.owner.as_deref(), &function.name)
             }
             Declaration::Constant(constant) => self.check_room_for_value(constant.library.as_deref(), &constant.name),
@@ -68,8 +70,8 @@ impl Declarations {
 
     /// Functions, constants and the libraries that hold them are all reached by name in an expression.
     fn check_room_for_value(&self, library: Option<&str>, name: &str) -> Verdict {
-        let functions = self.functions.iter().filter(|function| function.kind == HostKind::Function);
-        let functions = functions.map(|function| (function.owner.as_deref(), &*function.name, "function"));
+        let functions = self.functions.iter().filter(|it| matches!(it.kind, HostKind::Function | HostKind::Property));
+        let functions = functions.map(|function| (function.owner.as_deref(), &*function.name, function.kind.word()));
         let constants =
             self.constants.iter().map(|constant| (constant.library.as_deref(), &*constant.name, "constant"));
         for (other_library, other_name, kind) in functions.chain(constants) {
@@ -92,10 +94,13 @@ impl Declarations {
 
     fn check_room_for_member(&self, member: &HostFunction) -> Verdict {
         let owner = member.owner.as_deref().unwrap_or_default();
-        let types = || self.types.iter().map(|declared| &*declared.name);
+        let types = || self.types.iter().map(|declared| &*declared.name).chain(["Entity"]);
         require(types().any(|name| name == owner), || {
             let (name, guess) = (member.full_name(), did_you_mean(owner, types()));
             format!("'{name}' needs 'type {owner}' to be declared before it{guess}")
+        })?;
+        require(owner != "Entity" || !is_member_of_every_entity(&member.name), || {
+            format!("every entity has '{}' already", member.name)
         })?;
         let clashes = |other: &HostFunction| {
             (other.has_receiver() && other.name == member.name && other.owner == member.owner)
@@ -126,6 +131,11 @@ impl Declaration {
     }
 }
 
+fn is_member_of_every_entity(name: &str) -> bool {
+    ["name", "id", "position", "alive"].contains(&name)
+        || builtins::find(Owner::Native(LayoutId::ENTITY), name).is_some()
+}
+
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise()) }
 }
@@ -152,7 +162,7 @@ fn validate_function(function: &HostFunction) -> Verdict {
     validate_name(name)?;
     match (kind, owner) {
         (HostKind::Command, Some(library)) => library.split('.').try_for_each(validate_name)?,
-        (HostKind::Function, Some(library)) if library.contains('.') => {
+        (HostKind::Function | HostKind::Property, Some(library)) if library.contains('.') => {
             return Err(format!("libraries do not nest, so '{library}.{name}' can have only one '.'"));
         }
         (_, Some(owner)) => validate_name(owner)?,
@@ -167,7 +177,7 @@ fn validate_function(function: &HostFunction) -> Verdict {
     let is_field = matches!(kind, HostKind::Getter | HostKind::Setter);
     require(*is_leaf || !is_field, || format!("a {} is always a leaf", kind.word()))?;
     match (kind, &parameters[..]) {
-        (HostKind::Getter, [_, ..]) => Err("a getter takes no parameters".to_owned()),
+        (HostKind::Getter | HostKind::Property, [_, ..]) => Err("a getter takes no parameters".to_owned()),
         (HostKind::Setter, _) if result.is_some() => Err("a setter gives no result".to_owned()),
         (HostKind::Setter, [only]) if only.name == "value" && only.default.is_none() && !is_variadic => Ok(()),
         (HostKind::Setter, _) => Err("a setter has one plain parameter, called 'value'".to_owned()),

@@ -21,6 +21,9 @@ leaf fn terrain.height(x: float) -> float
 fn Ship(pilot: thread? = null) -> Ship?
 leaf fn Ship::fire(targets: Ship...)
 get Ship::hp -> int
+get Entity::x -> float
+leaf get input.left -> bool
+get frame
 set Ship::hp
 set Ship::name(value: string)
 hook on_hit
@@ -91,7 +94,9 @@ fn a_mistake_has_its_line_and_says_what_is_wrong() {
         ("fn while()", "is a keyword"),
         ("fn 2d()", "is not a name"),
         ("fn a.b.c()", "do not nest"),
-        ("get hp", "as in 'get Ship::hp'"),
+        ("set hp", "as in 'set Ship::hp'"),
+        ("get Entity::name", "every entity has 'name'"),
+        ("get input\nfn input.key(name)", "already a property"),
         ("set Ship::hp(a)", "called 'value'"),
         ("type int", "built-in type"),
         ("fn Ship::fire()", "needs 'type Ship'"),

@@ -5,6 +5,7 @@ use super::values::{FromValue, Plain, Value};
 use super::world::World;
 use super::{Core, Raw};
 use crate::declarations::HostId;
+use crate::threads::RunId;
 use crate::world::{Outcome, Unwind};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -39,6 +40,7 @@ pub struct Call<'world> {
     pub args: Vec<Value>,
     pub(super) world: &'world World,
     pub(super) number: u64,
+    pub(super) run: RunId,
     pub(super) waits: bool,
     pub(super) unusual: Unusual,
 }
@@ -281,6 +283,9 @@ impl Core {
         let message = match fault {
             Fault::Error(message) => message,
             Fault::Panic(message) => format!("the host function {} panicked: {message}", declared.full_name()),
+            Fault::Stale if declared.owner.as_deref() == Some("Entity") => {
+                format!("cannot use '{}': the entity was destroyed", declared.name)
+            }
             Fault::Stale => {
                 let owner = declared.owner.as_deref().unwrap_or_default();
                 format!("cannot use '{}': this {owner} no longer exists, so its handle is stale", declared.name)

@@ -7,7 +7,7 @@ use super::script::Script;
 use super::values::Value;
 use super::world::World;
 use crate::abi::TestMode;
-use crate::declarations::{Declaration, Declarations, HostConstant, HostFunction};
+use crate::declarations::{Declaration, Declarations, HostConstant, HostFunction, HostKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::native::LinkedScripts;
 use parking_lot::Mutex;
@@ -180,6 +180,9 @@ impl Engine {
             function if function.has_receiver() => {
                 Err(bad_declaration(text, "a type's members are declared through host_type"))
             }
+            HostFunction { kind: HostKind::Property, .. } => {
+                Err(bad_declaration(text, "a value without parentheses is declared through property"))
+            }
             function => self.add_function(text, function, callback),
         }
     }
@@ -208,7 +211,7 @@ impl Engine {
     }
 
     /// Declares something that needs no closure: `"/// Doc.\nconst GRAVITY = 9.8"`, a name for
-    /// `import` as in `"library game.audio"`, or `"hook on_hit"` for a script function that the host
+    /// `import` as in `"library game.audio"`, an event for `listen` as in `"event door.opened"`, or `"hook on_hit"` for a script function that the host
     /// calls, so that a misspelt one gets a warning.
     pub fn declare(&self, declaration: &str) -> Result<()> {
         match parse(declaration)? {

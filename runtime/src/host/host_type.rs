@@ -3,7 +3,6 @@
 use super::callbacks::{Call, Callback, Fault, HostResult, argument, contained};
 use super::engine::{Engine, bad_declaration, parse_function};
 use super::values::{FromValue, Value};
-use crate::declarations::{HostFunction, HostKind};
 use crate::error::Result;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -23,27 +22,35 @@ fn receiver<T: Send + Sync + 'static>(value: &Value) -> Result<Arc<T>, Fault> {
     Arc::from_value(value.clone()).ok_or(Fault::Stale)
 }
 
+/// Puts the keyword and the type's name, if there is one, into the last line, which follows any doc comment.
+pub(super) fn add_member(
+    engine: &Engine,
+    owner: &str,
+    keyword: &str,
+    declaration: &str,
+    callback: Callback,
+) -> Result<()> {
+    let (doc, line) = declaration.trim_end().rsplit_once('\n').unwrap_or(("", declaration));
+    let member = line.trim().strip_prefix("fn ").filter(|_| keyword == "fn").unwrap_or(line).trim();
+    let member = match member.split_once(':') {
+        Some((name, type_name)) if keyword == "get" => format!("{name} -> {type_name}"),
+        Some((name, _)) if keyword == "set" => name.to_owned(),
+        _ => member.to_owned(),
+    };
+    let text = format!("{doc}\n{keyword} {owner}{}{member}", if owner.is_empty() { "" } else { "::" });
+    match parse_function(&text, None)? {
+        function if function.has_receiver() == owner.is_empty() => Err(bad_declaration(&text, "it is not a member")),
+        function => engine.add_function(&text, function, callback),
+    }
+}
+
 impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
     pub(super) fn new(engine: &'engine Engine, name: String) -> Self {
         HostType { engine, name, object: PhantomData }
     }
 
-    /// Puts the keyword and the type's name into the last line, which follows any doc comment.
     fn add(&self, keyword: &str, declaration: &str, callback: Callback) -> Result<&Self> {
-        let (doc, line) = declaration.trim_end().rsplit_once('\n').unwrap_or(("", declaration));
-        let member = line.trim().strip_prefix("fn ").filter(|_| keyword == "fn").unwrap_or(line).trim();
-        let member = match member.split_once(':') {
-            Some((name, type_name)) if keyword == "get" => format!("{name} -> {type_name}"),
-            Some((name, _)) if keyword == "set" => name.to_owned(),
-            _ => member.to_owned(),
-        };
-        let text = format!("{doc}\n{keyword} {}::{member}", self.name);
-        match parse_function(&text, None)? {
-            HostFunction { kind: HostKind::Function | HostKind::Command, .. } => {
-                Err(bad_declaration(&text, "it is not a member"))
-            }
-            function => self.engine.add_function(&text, function, callback).map(|()| self),
-        }
+        add_member(self.engine, &self.name, keyword, declaration, callback).map(|()| self)
     }
 
     /// Declares a field that scripts can read, as in `"hp"` or `"/// Doc.\nhp: int"`.

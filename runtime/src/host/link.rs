@@ -66,6 +66,9 @@ impl Roots {
 #[derive(Default)]
 pub struct HostLink {
     pub roots: Roots,
+    pub grants: crate::shell::Grants,
+    /// The events that a script has been told this host never sends.
+    pub missed_events: Vec<String>,
     pub(super) home: Weak<Home>,
     pub(super) lender: Lender,
     /// For each `HostId`. It is only replaced while no script code is running.

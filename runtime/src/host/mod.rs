@@ -6,6 +6,8 @@
 
 mod callbacks;
 mod engine;
+mod entity;
+mod grants;
 mod home;
 mod host_type;
 mod link;
@@ -14,6 +16,7 @@ mod loader;
 mod lock;
 mod log;
 mod running;
+mod scene;
 mod script;
 mod thread;
 mod values;
@@ -29,8 +32,10 @@ use crate::world::World as Core;
 pub mod public {
     pub use super::callbacks::{Call, HostResult, Reply, TypedCallback};
     pub use super::engine::Engine;
+    pub use super::entity::{Entity, EntityType};
     pub use super::host_type::HostType;
     pub use super::log::{LogLevel, LogLine};
+    pub use super::scene::{CanvasElement, CompiledScript};
     pub use super::script::{Script, TypedFunction};
     pub use super::thread::{Status, Thread};
     pub use super::values::public::*;

@@ -264,7 +264,8 @@ impl Running<'_> {
             *core.host.open_calls.push_mut(core.host.last_call)
         });
         let args = self.with(|core| std::mem::take(&mut core.host.spare_values));
-        let (mut call, mut next) = (Call { args, world: self.world, number, waits: false, unusual: None }, Some(first));
+        let (mut call, mut next) =
+            (Call { args, world: self.world, number, run: self.run, waits: false, unusual: None }, Some(first));
         while let Some(function) = next {
             let callback = self.with(|core| {
                 (0..core.host.arguments.len())

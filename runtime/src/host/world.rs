@@ -5,12 +5,14 @@ use super::engine::Host;
 use super::home::{Home, Tray};
 use super::loader::{Loaded, Loader, Source, new_loader};
 use super::log::{LogLevel, LogLine};
+use super::running::Running;
+use super::scene::CompiledScript;
 use super::script::Script;
 use super::values::{Function, Map, Value};
 use crate::abi::Compiler;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::OutOfMemory;
-use crate::image::Image;
+use crate::image::{Image, UnitId};
 use crate::world::Clock;
 use parking_lot::Mutex;
 use std::path::Path;
@@ -113,7 +115,13 @@ impl World {
         self.load_from(Source::Text { name: name.as_ref(), text: text.as_ref() })
     }
 
-    fn load_from(&self, source: Source) -> Result<Script> {
+    /// Makes a script part of the world's program as [`load`](World::load) does, but makes no entity and runs nothing.
+    pub fn compile(&self, path: impl AsRef<Path>) -> Result<CompiledScript> {
+        let (unit, _) = self.take_in(Source::File(path.as_ref()))?;
+        Ok(CompiledScript { world: self.clone(), unit })
+    }
+
+    fn take_in(&self, source: Source) -> Result<(UnitId, Running<'_>)> {
         // Refused now, the load changes nothing.
         let interrupts_before = self.begin_running(None, 0)?.interrupts_before;
         // The world runs on while the script is compiled.
@@ -130,12 +138,17 @@ impl World {
         let installed =
             program.map_or(Ok(()), |(image, compiler)| running.with(|core| self.install(core, image, compiler)));
         drop(loader);
-        installed?;
+        running.interrupts_before = interrupts_before;
+        Ok(installed.map(|()| (unit, running))?)
+    }
+
+    fn load_from(&self, source: Source) -> Result<Script> {
+        let (unit, mut running) = self.take_in(source)?;
         let script = running.with(|core| {
             let name = core.image.tables.entity_name(unit).to_owned();
             core.queue_first_frame(unit, &name).map(|entity| Script::new(self.clone(), core, unit, entity))
         })?;
-        (running.is_loading, running.interrupts_before) = (true, interrupts_before);
+        running.is_loading = true;
         running.drive();
         let Some(failure) = running.failure.take() else { return Ok(script) };
         running.with(|core| core.die(script.raw_entity(core)));

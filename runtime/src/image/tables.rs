@@ -181,6 +181,7 @@ pub struct Tables {
     pub prelude_methods: Vec<TextId>,
     /// What the program was checked against.
     pub host: crate::declarations::Declarations,
+    pub shell: crate::shell::ShellDefaults,
 }
 
 macro_rules! known_texts {
@@ -249,6 +250,7 @@ impl Default for Tables {
             units: Vec::new(),
             prelude_methods: Vec::new(),
             host: Default::default(),
+            shell: Default::default(),
         }
     }
 }
@@ -269,8 +271,18 @@ impl Tables {
         &self.layouts[id.index()]
     }
 
+    /// The layout of a type that a host can declare members of.
     pub fn host_layout(&self, name: &str) -> Option<LayoutId> {
+        if name == "Entity" {
+            return Some(LayoutId::ENTITY);
+        }
         self.layouts.iter().position(|layout| layout.kind == LayoutKind::Host && layout.name == name).map(LayoutId::new)
+    }
+
+    /// The other way round.
+    pub fn host_type(&self, id: LayoutId) -> Option<&str> {
+        let layout = self.layout(id);
+        (layout.kind == LayoutKind::Host || id == LayoutId::ENTITY).then_some(&layout.name)
     }
 
     pub fn is_hidden(&self, field: &Field) -> bool {

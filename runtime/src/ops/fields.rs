@@ -192,6 +192,14 @@ impl World {
             _ if methods.contains(&name) => {
                 fail!("'{name}' of {owner} is a method that cannot be taken as a value, call it as {name}()")
             }
+            _ if entity.is_some()
+                && let Some(hosts) = builtins::libraries::hosts_of(&format!("self.{name}")) =>
+            {
+                fail!(
+                    "{owner} has no field '{name}'{guess}\nthe standard field of that name is not available in this host: {}",
+                    hosts.advice()
+                )
+            }
             _ => fail!("{owner} has no field '{name}'{guess}"),
         }
     }
@@ -220,10 +228,9 @@ impl World {
 
     fn host_members(&self, value: Value, kind: HostKind) -> impl Iterator<Item = &str> {
         let tables = &self.image.tables;
-        let layout = value.as_object().map(|object| tables.layout(object.layout()));
-        let owner = layout.filter(|layout| layout.kind == LayoutKind::Host).map(|layout| &layout.name);
+        let owner = value.as_object().and_then(|object| tables.host_type(object.layout()));
         let members =
-            tables.host.functions.iter().filter(move |member| member.kind == kind && member.owner.as_ref() == owner);
+            tables.host.functions.iter().filter(move |member| member.kind == kind && member.owner.as_deref() == owner);
         members.map(|member| member.name.as_str())
     }
 

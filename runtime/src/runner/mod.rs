@@ -4,12 +4,14 @@ mod console;
 pub(crate) mod memory;
 mod options;
 
+pub use crate::shell::ShellDefaults;
 pub use options::{Options, parse_seconds};
 
 use crate::abi::Compiler;
 use crate::error::ErrorKind;
 use crate::heap::OutOfMemory;
 use crate::image::{Image, UnitId};
+use crate::shell::{Folder, Grants, Storage};
 use crate::threads::Stop;
 use crate::world::{Clock, World};
 use console::StandardStreams;
@@ -32,10 +34,18 @@ struct Runner {
 
 /// Gives the exit status.
 pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
-    let Ok(world) = load(image, compiler, &options) else {
+    let grants = match grants(&image.tables.shell, &options) {
+        Ok(grants) => grants,
+        Err(message) => {
+            eprintln!("error: {message}");
+            return NOT_STARTED;
+        }
+    };
+    let Ok(mut world) = load(image, compiler, &options) else {
         eprintln!("error: there is not enough memory to load the script");
         return NOT_STARTED;
     };
+    world.host.grants = grants;
     let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false };
     let status = runner.run_frames().break_value().unwrap_or(0);
     let has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
@@ -48,6 +58,12 @@ pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
     // The process is about to end, and freeing a large heap would only delay that.
     std::mem::forget(runner);
     if status == 0 && has_failed { UNCAUGHT_ERROR } else { status }
+}
+
+fn grants(defaults: &ShellDefaults, options: &Options) -> Result<Grants, String> {
+    let root = options.root.as_ref().or(defaults.root.as_ref());
+    let folder = root.map(|root| Folder::new(root.into())).transpose()?;
+    Ok(Grants { folder, storage: Some(Storage::of_game(&defaults.game)) })
 }
 
 fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<Box<World>, OutOfMemory> {

@@ -1,6 +1,6 @@
 //! The options of a run, and the command line of a built executable.
 //!
-//! Three flags are parsed by hand here to keep a parser library out of every shipped game.
+//! The few flags are parsed by hand here to keep a parser library out of every shipped game.
 
 use super::NOT_STARTED;
 use crate::abi::TestMode;
@@ -13,6 +13,8 @@ pub struct Options {
     pub frames: Option<u64>,
     pub realtime: bool,
     pub timeout: Option<Duration>,
+    /// The folder to grant, in place of the one that the program was built with.
+    pub root: Option<String>,
     /// What scripts see as `args`.
     pub arguments: Vec<String>,
     pub test_mode: TestMode,
@@ -28,7 +30,7 @@ impl Options {
     /// `words` starts with the executable's name. Gives an exit status if there is nothing to run.
     pub(crate) fn from_command_line(words: &[String]) -> Result<Options, u8> {
         let name = words.first().map_or("game", String::as_str);
-        let usage = format!("Usage: {name} [--frames N] [--realtime] [--timeout SECONDS] [-- ARGS]");
+        let usage = format!("Usage: {name} [--frames N] [--realtime] [--timeout SECONDS] [--root DIR] [-- ARGS]");
         match Options::parse(words.get(1..).unwrap_or_default()) {
             Ok(Some(options)) => Ok(options),
             Ok(None) => Err(writeln!(std::io::stdout(), "{usage}").map_or(1, |()| 0)),
@@ -58,6 +60,7 @@ impl Options {
                     let text = value()?;
                     options.timeout = Some(parse_seconds(text).map_err(|why| invalid(text, &why))?);
                 }
+                ("--root", _) => options.root = Some(value()?.to_owned()),
                 ("--realtime", None) => options.realtime = true,
                 ("--help" | "-h", None) => return Ok(None),
                 ("--", None) => options.arguments = words.by_ref().cloned().collect(),

@@ -1,7 +1,7 @@
 //! An entity's life: being made, running its script, and being destroyed.
 
 use crate::heap::{Object, OutOfMemory, Text, ThreadFlag, ThreadState, Value};
-use crate::image::{LayoutId, TextId, UnitId, entity_slot};
+use crate::image::{FunctionId, LayoutId, TextId, UnitId, entity_slot};
 use crate::ops::Member;
 use crate::threads::Task;
 use crate::world::World;
@@ -65,7 +65,7 @@ impl World {
         Ok(())
     }
 
-    fn queue_top_level(&mut self, unit: UnitId, state: Object, is_vital: bool) {
+    pub(super) fn queue_top_level(&mut self, unit: UnitId, state: Object, is_vital: bool) {
         self.threads.push(Task::TopLevel { unit, state, is_vital });
         for used in self.image.tables.units[unit.index()].uses.iter().rev() {
             self.threads.push(Task::Load { unit: *used, is_vital });
@@ -105,6 +105,13 @@ impl World {
         self.call_hook(entity, TextId::START);
     }
 
+    /// The function that `send` would call, and its context.
+    pub(crate) fn hook_named(&self, entity: Object, name: &str) -> Option<(FunctionId, Object)> {
+        let state = self.script_state(entity)?;
+        let Member::Method(function) = self.members.spelled(state.layout(), name)? else { return None };
+        Some((function, state))
+    }
+
     fn call_hook(&mut self, entity: Object, name: TextId) {
         if let Some(state) = self.script_state(entity)
             && let Some(Member::Method(function)) = self.members.of(state.layout(), name)
@@ -124,6 +131,7 @@ impl World {
 
     pub(crate) fn die(&mut self, entity: Object) {
         self.end_updates(entity);
+        self.map_remove(self.scene.attachments, entity.into());
         let name = entity.get(&self.heap, entity_slot::NAME).as_text().map_or("", Text::as_str);
         self.scene.directory.remove(self.entity_id(entity), name);
         entity.set(&mut self.heap, entity_slot::ALIVE, false.into());

@@ -71,7 +71,7 @@ impl World {
         Some(entity)
     }
 
-    pub(super) fn end_updates(&mut self, entity: Object) {
+    pub(crate) fn end_updates(&mut self, entity: Object) {
         if let Some(position) = self.set_hook(entity, Value::NULL) {
             self.scene.updaters[position] = None;
             self.scene.gaps += 1;

@@ -1,5 +1,6 @@
 //! The scene: a world's entities, the scripts attached to them, and the frames they live through.
 
+mod attachments;
 mod directory;
 mod entities;
 mod frame;
@@ -14,6 +15,8 @@ pub struct Scene {
     pub directory: Directory,
     /// A map from name to canvas.
     pub canvases: Object,
+    /// A map from entity to what `attachments.rs` keeps for it.
+    pub attachments: Object,
     /// The entities that have an `update`, in the order they were made. A destroyed one leaves a gap.
     updaters: Vec<Option<Object>>,
     /// For each of those, its hook, or null while it must not be called.
@@ -30,6 +33,7 @@ impl Scene {
         Ok(Scene {
             directory: Directory::default(),
             canvases: heap.new_object(LayoutId::EMPTY_MAP, &[])?,
+            attachments: heap.new_object(LayoutId::EMPTY_MAP, &[])?,
             updaters: Vec::new(),
             hooks: heap.new_array(),
             gaps: 0,
@@ -53,6 +57,7 @@ impl Scene {
 
     pub fn trace(&self, marker: &mut Marker) {
         marker.visit(self.canvases);
+        marker.visit(self.attachments);
         marker.visit(self.hooks);
         self.directory.all().for_each(|entity| marker.visit_later(entity));
     }

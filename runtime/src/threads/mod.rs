@@ -54,7 +54,14 @@ pub enum Request {
     Send {
         entity: Object,
         function: FunctionId,
+        context: Object,
         arguments: Array,
+    },
+    /// For the entity of the thread that asks.
+    Listen {
+        event: Value,
+        listener: Value,
+        is_on: bool,
     },
     Spawn {
         entity: Object,

@@ -56,11 +56,14 @@ impl World {
                 let timer = self.new_timer(seconds, function, repeats, owner.or(thread.owner()))?;
                 self.threads.push(Task::Resume(thread, timer.into()));
             }
-            Some(Request::Send { entity, function, arguments }) => {
+            Some(Request::Send { entity, function, context, arguments }) => {
                 let hook = self.heap.new_thread(ThreadState::Running, Some(entity));
                 self.hold_back(Task::Reply(thread, hook))?;
-                let state = self.script_state(entity).into();
-                self.call_in(hook, function, state, &arguments.iter().collect::<Vec<_>>());
+                self.call_in(hook, function, context.into(), &arguments.iter().collect::<Vec<_>>());
+            }
+            Some(Request::Listen { event, listener, is_on }) => {
+                self.set_listening(thread.owner(), event, listener, is_on)?;
+                self.threads.push(Task::Resume(thread, Value::NULL));
             }
             Some(Request::Spawn { entity, unit, overrides }) => {
                 self.hold_back(Task::Return(thread, entity.into()))?;

@@ -45,6 +45,12 @@ impl Threads {
         }
     }
 
+    /// The thread that is calling the host in that run.
+    pub fn running_in(&self, run: RunId) -> Option<Thread> {
+        let tasks = if run == self.active_run { &self.tasks } else { self.parked.get(&run)? };
+        tasks.last()?.running_thread()
+    }
+
     #[inline]
     pub fn new_run(&mut self) -> RunId {
         self.last_run.0 += 1;

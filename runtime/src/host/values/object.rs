@@ -18,6 +18,15 @@ impl Object {
         Object(Arc::new(Root::new(core, object.into())))
     }
 
+    pub(in crate::host) fn access<T>(&self, work: impl FnOnce(&mut Core, heap::Object) -> T) -> T {
+        self.0.access(|core, object| work(core, object.as_object().expect("the root holds an object")))
+    }
+
+    /// Gives none if it is another world's.
+    pub(in crate::host) fn raw_in(&self, core: &Core) -> Option<heap::Object> {
+        self.0.is_in(core).then(|| self.0.get(core).as_object())?
+    }
+
     /// What `type_of` gives for it.
     pub fn class_name(&self) -> String {
         self.0.access(|core, object| core.type_name(object).to_owned())
