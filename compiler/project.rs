@@ -128,6 +128,7 @@ impl Files {
         };
         match Language::of(script).unwrap_or(Language::Cog) {
             Language::Cog => self.compile_cog(script, &bytes, developer, host),
+            Language::Q0 => Ok(crate::q0::compile(&script.display().to_string(), &entity_name(script), &bytes, host)),
         }
     }
 

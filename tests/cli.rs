@@ -8,6 +8,7 @@ mod cli {
     mod large_inputs;
     mod limits;
     mod project;
+    mod q0lang;
     mod running;
     mod shell;
     mod specialising;

@@ -14,6 +14,8 @@ use support::{Mode, check_script};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ENTRY: &str = "main.cog";
+/// The kinds of block that are run, each with the file that it is saved as.
+const ENTRIES: &[(&str, &str)] = &[("cog", ENTRY), ("q0lang", "main.q0l")];
 
 #[test]
 fn the_manual_says_what_happens() {
@@ -59,6 +61,7 @@ struct Example {
     place: String,
     /// The path and text of each file, the entry script included.
     files: Vec<(String, String)>,
+    entry: &'static str,
 }
 
 impl Example {
@@ -70,7 +73,7 @@ impl Example {
             fs::write(path, text).unwrap();
         }
         // Linking each would be slow, and the language cases already show that builds agree with runs.
-        check_script(&folder.path().join(ENTRY), Mode::Jit)
+        check_script(&folder.path().join(self.entry), Mode::Jit)
     }
 }
 
@@ -86,9 +89,10 @@ fn examples_on(page: &Path) -> Vec<Example> {
             body.first().and_then(|first| first.strip_prefix("// file: ").or(first.strip_prefix("# file: ")));
         if let Some(name) = name {
             files.push((name.to_owned(), body.join("\n")));
-        } else if language == "cog" {
-            files.push((ENTRY.to_owned(), body.join("\n")));
-            examples.push(Example { place: format!("{}:{number}", page.display()), files: std::mem::take(&mut files) });
+        } else if let Some(&(_, entry)) = ENTRIES.iter().find(|(known, _)| *known == language) {
+            files.push((entry.to_owned(), body.join("\n")));
+            let place = format!("{}:{number}", page.display());
+            examples.push(Example { place, files: std::mem::take(&mut files), entry });
         }
     }
     assert!(files.is_empty(), "{} ends with a file that no example follows", page.display());

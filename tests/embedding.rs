@@ -9,6 +9,7 @@ mod embedding {
     mod host_functions;
     mod host_types;
     mod os_threads;
+    mod q0lang;
     mod resources;
     mod safe_mods;
     mod scene;

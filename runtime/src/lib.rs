@@ -26,6 +26,8 @@ pub mod image;
 #[doc(hidden)]
 pub mod operator;
 #[doc(hidden)]
+pub mod q0lang;
+#[doc(hidden)]
 pub mod runner;
 #[doc(hidden)]
 pub mod tag;

@@ -14,7 +14,7 @@
 use std::path::Path;
 
 /// The extension of each language's files, with what starts a marker there.
-pub const LANGUAGES: &[(&str, &str)] = &[("cog", "// "), ("gsc", "// ")];
+pub const LANGUAGES: &[(&str, &str)] = &[("cog", "// "), ("gsc", "// "), ("q0l", "# "), ("q0lang", "# ")];
 
 /// The compiler's flags that take a value. A `--root` is taken from the script's folder.
 const BUILD_OPTIONS: [&str; 3] = ["--dialect", "--root", "--externs"];

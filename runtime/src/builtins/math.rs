@@ -9,7 +9,7 @@ use crate::world::{Outcome, World, fail};
 
 const MATH: Owner = Owner::Library("math");
 
-const fn on_floats(
+pub(super) const fn on_floats(
     name: &'static str,
     parameters: &'static str,
     doc: &'static str,

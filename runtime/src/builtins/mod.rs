@@ -11,6 +11,7 @@ pub mod libraries;
 mod listening;
 mod map;
 mod math;
+pub mod q0;
 mod row;
 mod scene;
 mod storage;
@@ -46,6 +47,7 @@ const GROUPS: &[&[Builtin]] = &[
     files::ROWS,
     commands::ROWS,
     internal::ROWS,
+    q0::ROWS,
 ];
 
 const COUNT: usize = {

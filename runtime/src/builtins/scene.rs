@@ -234,7 +234,7 @@ fn spawn(world: &mut World, arguments: &Arguments) -> Outcome {
 }
 
 fn send(world: &mut World, arguments: &Arguments) -> Outcome {
-    let (entity, name) = (arguments.object(world, 0)?, arguments.str(world, 1)?);
+    let (entity, name) = (arguments.object(world, 0)?, arguments.text(world, 1)?.as_str());
     let Some((function, context)) = world.hook_named(entity, name) else { return Ok(Value::NULL) };
     let arguments = world.heap.array_of(arguments.values[2..].iter().copied())?;
     world.request(Request::Send { entity, function, context, arguments })

@@ -69,6 +69,11 @@ impl Script {
         Some((unit, core.machine.module_state(unit).as_object()?, own))
     }
 
+    /// A q0lang script keeps its variables and functions there, under flat names.
+    fn q0_variables(&self, core: &Core) -> Option<heap::Object> {
+        core.q0_variables_of_state(self.0.state.get(core).as_object()?)
+    }
+
     fn variable(&self, core: &Core, name: &str) -> Option<(heap::Object, usize)> {
         let (_, state, name) = self.locate(core, name)?;
         let Member::Field(slot) = core.members.spelled(state.layout(), name)? else { return None };
@@ -79,7 +84,10 @@ impl Script {
     /// in a module. Gives none if there is no such variable, or its declaration has not run.
     pub fn global(&self, name: &str) -> Option<Value> {
         self.world().home().access(|core| {
-            let value = self.variable(core, name).and_then(|(state, slot)| core.get_slot(state, slot).ok())?;
+            let value = match self.q0_variables(core) {
+                Some(variables) => core.q0_variable(variables, name)?,
+                None => self.variable(core, name).and_then(|(state, slot)| core.get_slot(state, slot).ok())?,
+            };
             Some(core.export(value))
         })
     }
@@ -88,6 +96,11 @@ impl Script {
     pub fn set_global(&self, name: &str, value: impl Into<Value>) -> Result<()> {
         let value = value.into();
         self.world().home().access(|core| {
+            if let Some(variables) = self.q0_variables(core) {
+                return core.with_room(|core| {
+                    core.import_then(&value, |core, value| core.set_q0_variable(variables, name, value))
+                });
+            }
             let Some((state, slot)) = self.variable(core, name) else {
                 let layout = self.locate(core, name).map_or(LayoutId::EMPTY_MAP, |(_, state, _)| state.layout());
                 let known = core
@@ -116,6 +129,10 @@ impl Script {
     pub fn function(&self, name: &str) -> Option<Function> {
         let (path, method) = name.split_once("::").map_or((name, None), |(class, method)| (class, Some(method)));
         self.world().home().access(|core| {
+            if let Some(variables) = self.q0_variables(core) {
+                let function = core.q0_variable(variables, &crate::q0lang::function_key(name))?;
+                return Some(Function::of(core, function, Target::Value));
+            }
             let (unit, state, own) = self.locate(core, path)?;
             let tables = &core.image.tables;
             let class = tables.units[unit.index()]

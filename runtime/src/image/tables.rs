@@ -260,7 +260,7 @@ impl Tables {
     pub fn entity_name(&self, unit: UnitId) -> &str {
         let path = &self.files[self.units[unit.index()].file.index()];
         let name = path.rsplit(std::path::is_separator).next().unwrap_or(path);
-        name.strip_suffix(".cog").unwrap_or(name)
+        [".cog", ".gsc", ".q0l", ".q0lang"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
     }
 
     pub fn text(&self, id: TextId) -> &str {

@@ -66,7 +66,9 @@ impl World {
     }
 
     pub(super) fn mismatch<T>(&self, symbol: &str, left: Value, right: Value) -> Outcome<T> {
-        fail!("cannot use '{symbol}' on {} and {}", self.type_name(left), self.type_name(right))
+        let unset = self.ident_name(left).or(self.ident_name(right));
+        let cause = unset.map_or_else(String::new, |name| format!(": '{}' was never set", name.as_str()));
+        fail!("cannot use '{symbol}' on {} and {}{cause}", self.type_name(left), self.type_name(right))
     }
 }
 

@@ -28,7 +28,10 @@ impl World {
                 Some((_, Member::HostField { getter: Some(getter), .. })) => return self.call_host(getter, &[value]),
                 _ => None,
             },
-            (View::Map(map), _) => self.map_field(map, name),
+            (View::Map(map), _) => match self.map_field(map, name) {
+                None => self.unset_q0_variable(map, self.text(name))?,
+                found => found,
+            },
             (View::Array(array), TextId::LENGTH) => Some(array.len().into()),
             (View::Text(text), TextId::LENGTH) => Some(text.len().into()),
             (View::Vec2([x, _]) | View::Vec3([x, _, _]), TextId::X) => Some(x.into()),

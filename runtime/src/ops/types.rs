@@ -21,6 +21,7 @@ impl World {
                 format!("the {} {}", self.type_name(value), self.quoted(value))
             }
             View::Null => "null".to_owned(),
+            _ if let Some(name) = self.ident_name(value) => format!("'{}', which was never set", name.as_str()),
             _ => {
                 let name = self.type_name(value);
                 let has_vowel = name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);

@@ -2,6 +2,7 @@
 //!
 //! `Scene::attachments` maps an entity to a map of its own. In that, an event's name has its
 //! listeners, and a file's path, between `<` and `>`, has the state that the file runs with on this entity.
+//! `true` has the variables of its q0lang scripts.
 
 use crate::heap::{Object, ThreadState, Value};
 use crate::image::{Unit, UnitId};
@@ -58,6 +59,8 @@ impl World {
     }
 
     fn queue_hook(&mut self, owner: Option<Object>, hook: Value, arguments: &[Value]) {
+        // A q0lang script subscribes by name.
+        let hook = hook.as_text().and_then(|key| self.q0_listener(owner, key.as_str())).unwrap_or(hook);
         if let Some((function, context)) = hook.as_callable() {
             let thread = self.heap.new_thread(ThreadState::Running, owner);
             self.call_in(thread, function, context, arguments);
@@ -72,7 +75,7 @@ impl World {
                 self.set_listening(Some(successor), key, name, true)?;
             }
         }
-        Ok(())
+        self.hand_over_q0_variables(entity, successor)
     }
 
     /// The state is the same at each run, so that the script's functions stay equal to themselves.

@@ -106,10 +106,13 @@ impl World {
     }
 
     /// The function that `send` would call, and its context.
-    pub(crate) fn hook_named(&self, entity: Object, name: &str) -> Option<(FunctionId, Object)> {
-        let state = self.script_state(entity)?;
-        let Member::Method(function) = self.members.spelled(state.layout(), name)? else { return None };
-        Some((function, state))
+    pub(crate) fn hook_named(&mut self, entity: Object, name: &str) -> Option<(FunctionId, Object)> {
+        if let Some(state) = self.script_state(entity)
+            && let Some(Member::Method(function)) = self.members.spelled(state.layout(), name)
+        {
+            return Some((function, state));
+        }
+        self.q0_hook(entity, name)
     }
 
     fn call_hook(&mut self, entity: Object, name: TextId) {
