@@ -53,6 +53,10 @@ pub mod cli;
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingPage;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/hosting-a-scene.md")]
+struct HostingPage;
+
 /// The front end and the specialiser recurse as deep as a script is nested.
 const STACK_BYTES: usize = 64 << 20;
 
