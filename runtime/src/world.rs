@@ -185,7 +185,10 @@ impl World {
         let World { heap, machine, texts, globals, threads, scene, host, .. } = self;
         host.roots.free_released();
         work(heap, &mut |marker: &mut Marker, reach: Reach| {
-            if reach == Reach::All {
+            if reach == Reach::More {
+                scene.trace_more(marker);
+                return threads.timers.trace_more(marker);
+            } else if reach == Reach::All {
                 texts.iter().for_each(|text| marker.visit_later(*text));
                 machine.trace(marker);
                 globals.trace(marker);

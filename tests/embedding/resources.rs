@@ -145,3 +145,26 @@ fn a_very_long_function_runs_on_a_small_stack() {
         Ok(())
     });
 }
+
+#[test]
+fn a_spike_is_collected_while_the_game_plays_on() {
+    both_ways(|way| {
+        let source = "var spike = range(300_000).map(n => [n])
+            var large = range(8).map(n => array(200_000, n))
+            fn update(dt) { level.litter = array(1000, dt) }";
+        let game = way.load(source)?;
+        let world = game.engine.world();
+        world.collect_garbage()?;
+        let full = world.memory_used();
+        game.script.set_global("spike", ())?;
+        game.script.set_global("large", ())?;
+        // Far less is allocated meanwhile than would start a major collection by itself.
+        for _ in 0..10_000 {
+            world.step(0.01)?;
+            if world.memory_used() < full / 8 {
+                return Ok(());
+            }
+        }
+        panic!("{} bytes of {full} are still held", world.memory_used());
+    });
+}

@@ -147,7 +147,7 @@ fn format(world: &mut World, arguments: &Arguments) -> Outcome {
 fn sort_plain(world: &mut World, arguments: &Arguments) -> Outcome {
     let array = arguments.array(world, 0)?;
     world.heap.fuel.charge_for(array.len() * 16);
-    if array.len() < 2 || array.sort_ints(&mut world.heap) {
+    if array.len() < 2 || array.sort_ints() {
         return Ok(array.into());
     }
     array.iter().skip(1).try_for_each(|item| world.compare(Comparison::Less, array.at(0), item).map(drop))?;

@@ -233,9 +233,8 @@ impl Array {
         self.update(|record| record.length = record.length.min(length));
     }
 
-    /// Lends the items to `packed` or `mixed`, to be put in another order.
-    fn reorder(self, heap: &mut Heap, packed: impl FnOnce(&mut [u64]), mixed: impl FnOnce(&mut [Value])) {
-        heap.marker.before_moving_items(self.cell());
+    /// Lends the items to `packed` or `mixed`, to be put in another order. The caller tells the marker.
+    fn reorder(self, packed: impl FnOnce(&mut [u64]), mixed: impl FnOnce(&mut [Value])) {
         let Record { data, length, .. } = self.get();
         // SAFETY: that many items are set, and the callers' closures do not reach the array another way.
         unsafe {
@@ -250,32 +249,31 @@ impl Array {
     pub fn insert(self, heap: &mut Heap, index: usize, value: Value) -> Result<(), OutOfMemory> {
         self.push(heap, value)?;
         heap.fuel.charge_for(self.len() - index);
-        self.reorder(heap, |items| items[index..].rotate_right(1), |items| items[index..].rotate_right(1));
+        // The marker need not know: the new item passed the barrier, and the others move away from the start.
+        self.reorder(|items| items[index..].rotate_right(1), |items| items[index..].rotate_right(1));
         Ok(())
     }
 
     pub fn remove(self, heap: &mut Heap, index: usize) -> Option<Value> {
         let item = self.item(index)?;
         heap.fuel.charge_for(self.len() - index);
-        self.reorder(
-            heap,
-            |items| items.copy_within(index + 1.., index),
-            |items| items.copy_within(index + 1.., index),
-        );
+        heap.marker.step_back_in(self.cell());
+        self.reorder(|items| items.copy_within(index + 1.., index), |items| items.copy_within(index + 1.., index));
         self.pop();
         Some(item)
     }
 
     pub fn reverse(self, heap: &mut Heap) {
         heap.fuel.charge_for(self.len());
-        self.reorder(heap, <[u64]>::reverse, <[Value]>::reverse);
+        heap.marker.before_moving_items(self.cell());
+        self.reorder(<[u64]>::reverse, <[Value]>::reverse);
     }
 
     /// Sorts an array of ints, and gives whether it was one.
-    pub fn sort_ints(self, heap: &mut Heap) -> bool {
+    pub fn sort_ints(self) -> bool {
         let is_ints = self.get().kind() == Tag::Int as u8;
         if is_ints {
-            self.reorder(heap, |items| items.sort_unstable_by_key(|item| *item as i64), |_| ());
+            self.reorder(|items| items.sort_unstable_by_key(|item| *item as i64), |_| ());
         }
         is_ints
     }
@@ -291,6 +289,10 @@ impl Array {
             kept += 1;
         }
         self.truncate(kept);
+    }
+
+    pub fn capacity(self) -> usize {
+        self.get().capacity as usize
     }
 
     /// Whether the next push would grow the buffer.

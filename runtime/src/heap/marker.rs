@@ -6,57 +6,85 @@
 //! Invariant: if an old object that has been scanned points to one without the current colour,
 //! it is in the remembered set. The write barrier keeps that true, so it serves both the minor
 //! collections and the major one that runs between them. A major collection is complete when a
-//! minor one, which reads the roots, leaves it nothing to scan.
+//! minor one, which reads the roots, leaves it nothing to scan. Since an object is watched from the
+//! moment it is reached, a minor collection can stop short too.
 
 use super::cell::{self, COLOUR_MASK, HAS_WAITERS, WATCHED};
 
-use super::{Array, Cell, Heap, Object, Shape, Table, Text, Thread, Value, large, pages, size_class};
+use super::{Array, Cell, Heap, Object, Roots, Shape, Table, Text, Thread, Value, large, pages, size_class};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::ptr::NonNull;
 
-/// A store into a container longer than this keeps the value, rather than scan the container again.
-const LONGEST_RESCAN: usize = 1024;
+/// A container up to this long is always scanned again after a store.
+const SHORT: usize = 16;
+/// Each store into a longer one pays for scanning this many items.
+const RESCANNED_PER_STORE: usize = 4;
+/// A longer container is scanned this many items at a time, so that what they point to is still in the cache.
+const SLICE: usize = 256;
+/// A remembered object is seldom in the cache, so it counts as this many others.
+const REMEMBERED_WORK: usize = 4;
+const YOUNG: usize = 0;
+const OLD: usize = 1;
 
 /// Which roots the marker is asking for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     /// Those that change without `note_root`.
     Changing,
+    /// At the start of a major collection. Long lists of roots are only begun.
     All,
+    /// The next part of those lists, given to `visit_later`. The lists are over when it gives nothing.
+    More,
+}
+
+/// What has been reached, and is not scanned yet.
+#[derive(Default)]
+struct Worklist {
+    cells: Vec<Cell>,
+    /// Long containers, of which only the items are left.
+    long: Vec<Cell>,
+    /// The long container that the scan is part of the way through.
+    partial: Option<(Cell, usize)>,
 }
 
 pub struct Marker {
     colour: u8,
     is_major: bool,
-    /// Reached while young, and not scanned yet.
-    promoted: Vec<Cell>,
-    /// Old, reached by the major collection, and not scanned yet.
-    grey: Vec<Cell>,
+    /// For objects that were reached while young, and for old ones that the major collection reached.
+    unscanned: [Worklist; 2],
     /// Roots that the major collection has listed, and not looked at yet.
     listed: Vec<Cell>,
-    /// A long container that the major collection is part of the way through.
-    partial: Option<(Cell, usize)>,
     remembered: Vec<Cell>,
+    /// How many items the stores since the last minor collection have paid for.
+    rescan_credit: usize,
     old_bytes: usize,
     /// The event lists of the objects that threads wait on. An entry lives as long as its key.
     waiters: FxHashMap<Cell, Table>,
-    young_waited_on: Vec<Cell>,
+    /// The keys of `waiters`. Those from `old_keys` on came since the last minor collection.
+    keys: Vec<Cell>,
+    old_keys: usize,
+    /// How many of the first keys the last major collection may have left dead.
+    unpruned: usize,
 }
 
 impl Marker {
+    /// How much of a long list to give for `Reach::More`.
+    pub const ROOTS_AT_ONCE: usize = 256;
+
     pub(super) fn new() -> Marker {
         Marker {
             colour: 1,
             is_major: false,
-            promoted: Vec::new(),
-            grey: Vec::new(),
+            unscanned: Default::default(),
             listed: Vec::new(),
-            partial: None,
             remembered: Vec::new(),
+            rescan_credit: 0,
             old_bytes: 0,
             waiters: FxHashMap::default(),
-            young_waited_on: Vec::new(),
+            keys: Vec::new(),
+            old_keys: 0,
+            unpruned: 0,
         }
     }
 
@@ -82,7 +110,7 @@ impl Marker {
         let flags = cell.header().flags;
         if flags & COLOUR_MASK != self.colour {
             cell.set_flags(flags & !COLOUR_MASK | self.colour | WATCHED);
-            if flags & COLOUR_MASK == 0 { self.promoted.push(cell) } else { self.grey.push(cell) }
+            self.unscanned[if flags & COLOUR_MASK == 0 { YOUNG } else { OLD }].cells.push(cell);
         }
     }
 
@@ -108,11 +136,16 @@ impl Marker {
         self.old_bytes += bytes;
     }
 
+    /// Keeping the stored value promotes it, even if it is soon overwritten. Scanning the owner again
+    /// costs its whole length. So a long container is scanned again only once stores have paid for that.
     #[cold]
     pub(super) fn log(&mut self, owner: Cell, stored: Cell) {
-        if item_count(owner) > LONGEST_RESCAN {
+        let cost = item_count(owner).saturating_sub(SHORT);
+        self.rescan_credit += RESCANNED_PER_STORE * usize::from(cost > 0);
+        if cost > self.rescan_credit || cost > 0 && !stored.is_young() {
             self.visit_cell(stored);
         } else {
+            self.rescan_credit -= cost;
             owner.set_flags(owner.header().flags & !WATCHED);
             self.remembered.push(owner);
         }
@@ -121,8 +154,18 @@ impl Marker {
     /// Must come before items move within a container, or one could slip behind the scan.
     #[inline]
     pub(super) fn before_moving_items(&mut self, container: Cell) {
-        if let Some((cell, from)) = self.partial.take_if(|partial| partial.0 == container) {
-            self.scan_items(cell, from..item_count(cell));
+        for age in [YOUNG, OLD] {
+            if let Some((cell, from)) = self.unscanned[age].partial.take_if(|partial| partial.0 == container) {
+                self.scan_items(cell, from..item_count(cell));
+            }
+        }
+    }
+
+    /// Does instead of `before_moving_items` when no item moves more than one place toward the start.
+    #[inline]
+    pub(super) fn step_back_in(&mut self, container: Cell) {
+        for (_, from) in self.unscanned.iter_mut().flat_map(|list| &mut list.partial).filter(|at| at.0 == container) {
+            *from = from.saturating_sub(1);
         }
     }
 
@@ -152,12 +195,34 @@ impl Marker {
         }
     }
 
+    /// Gives the work that is left. If any is, the list is empty.
     #[inline(always)]
-    fn scan(&mut self, shapes: &[Shape], cell: Cell) {
-        let items = self.scan_record(shapes, cell);
-        if items > 0 {
-            self.scan_items(cell, 0..items);
+    fn drain<const AGE: usize>(&mut self, shapes: &[Shape], mut work: usize) -> usize {
+        while work > 0 {
+            let list = &mut self.unscanned[AGE];
+            let (cell, items) = if let Some(cell) = list.cells.pop() {
+                match self.scan_record(shapes, cell) {
+                    0 => {
+                        work -= 1;
+                        continue;
+                    }
+                    count @ ..=SLICE => (cell, 0..count),
+                    _ => {
+                        self.unscanned[AGE].long.push(cell);
+                        continue;
+                    }
+                }
+            } else if let Some((cell, from)) = list.partial.take().or_else(|| Some((list.long.pop()?, 0))) {
+                let end = item_count(cell).min(from + SLICE);
+                list.partial = (end < item_count(cell)).then_some((cell, end));
+                (cell, from..end)
+            } else {
+                break;
+            };
+            work = work.saturating_sub(1 + items.len());
+            self.scan_items(cell, items);
         }
+        work
     }
 
     pub(super) fn is_major(&self) -> bool {
@@ -178,44 +243,67 @@ impl Marker {
         self.is_major = true;
     }
 
-    pub(super) fn end_major(&mut self) {
-        self.is_major = false;
-        self.waiters.retain(|key, _| key.colour() == self.colour);
-    }
-
-    pub(super) fn mark_young(&mut self, shapes: &[Shape]) {
-        while let Some(cell) = self.remembered.pop() {
-            cell.set_flags(cell.header().flags | WATCHED);
-            self.scan(shapes, cell);
+    /// Gives whether the marking is complete.
+    pub(super) fn mark_young(&mut self, shapes: &[Shape], mut work: usize) -> bool {
+        loop {
+            work = self.drain::<YOUNG>(shapes, work);
+            if work == 0 {
+                return false;
+            } else if self.remembered.is_empty() {
+                break;
+            }
+            // A batch at a time, so that the processor fetches them side by side.
+            for cell in self.remembered.drain(self.remembered.len().saturating_sub(SLICE)..) {
+                cell.set_flags(cell.header().flags | WATCHED);
+                self.unscanned[YOUNG].cells.push(cell);
+                work = work.saturating_sub(REMEMBERED_WORK);
+            }
         }
-        while let Some(cell) = self.promoted.pop() {
-            self.scan(shapes, cell);
-        }
-        for key in self.young_waited_on.drain(..).filter(|key| key.is_young()) {
-            self.waiters.remove(&key);
-        }
+        self.rescan_credit = 0;
+        self.drop_waiters(self.old_keys..self.keys.len(), |key, _| key.is_young());
+        true
     }
 
     /// Gives whether the marking is complete.
-    pub(super) fn mark_old(&mut self, shapes: &[Shape], mut work: usize) -> bool {
-        while work > 0 {
-            if let Some((cell, from)) = self.partial.take() {
-                let count = item_count(cell);
-                let end = count.min(from.saturating_add(work));
-                self.scan_items(cell, from..end);
-                work -= end.saturating_sub(from);
-                self.partial = (end < count).then_some((cell, end));
-            } else if let Some(cell) = self.grey.pop() {
-                work -= 1;
-                self.partial = (self.scan_record(shapes, cell) > 0).then_some((cell, 0));
-            } else if let Some(root) = self.listed.pop() {
-                work -= 1;
-                self.visit_cell(root);
-            } else {
+    pub(super) fn mark_old(&mut self, shapes: &[Shape], roots: Roots, mut work: usize) -> bool {
+        loop {
+            work = self.drain::<OLD>(shapes, work);
+            if work == 0 {
+                return false;
+            } else if self.listed.is_empty() {
+                roots(self, Reach::More);
+            }
+            if self.listed.is_empty() {
+                (self.is_major, self.unpruned) = (false, self.keys.len());
                 return true;
             }
+            for _ in 0..SLICE {
+                let Some(root) = self.listed.pop() else { break };
+                work = work.saturating_sub(1);
+                self.visit_cell(root);
+            }
         }
-        false
+    }
+
+    pub(super) fn is_pruned(&self) -> bool {
+        self.unpruned == 0
+    }
+
+    /// Forgets the event lists of up to `count` objects that the major collection did not reach. No object is young.
+    pub(super) fn prune_waiters(&mut self, count: usize) {
+        let end = self.unpruned;
+        self.unpruned = end.saturating_sub(count);
+        self.drop_waiters(self.unpruned..end, |key, colour| key.colour() != colour);
+    }
+
+    /// The last keys take the places of the dead ones.
+    fn drop_waiters(&mut self, keys: Range<usize>, is_dead: fn(Cell, u8) -> bool) {
+        for index in keys.rev() {
+            if is_dead(self.keys[index], self.colour) {
+                self.waiters.remove(&self.keys.swap_remove(index));
+            }
+        }
+        self.old_keys = self.keys.len();
     }
 }
 
@@ -240,9 +328,7 @@ impl Heap {
             let (key, table) = (object.cell(), self.new_table());
             key.set_flags(key.header().flags | HAS_WAITERS);
             self.marker.waiters.insert(key, table);
-            if key.is_young() {
-                self.marker.young_waited_on.push(key);
-            }
+            self.marker.keys.push(key);
             self.note_reference(key, table.cell());
             table
         })

@@ -11,6 +11,7 @@ const GRANULE: usize = 8;
 const BITMAP_WORDS: usize = PAGE_BYTES / GRANULE / 64;
 const FIRST_CELL: usize = size_of::<PageHeader>().next_multiple_of(64);
 const PAGES_PER_CHUNK: usize = 32;
+const PAGES_RELEASED_AT_ONCE: usize = 4;
 const CHUNK: Layout = match Layout::from_size_align(PAGE_BYTES * PAGES_PER_CHUNK, PAGE_BYTES) {
     Ok(layout) => layout,
     Err(_) => panic!("a page's size is a power of two"),
@@ -269,17 +270,19 @@ impl Pages {
         freed
     }
 
-    /// Gives up to `count` free pages back to the system, keeping enough to grow by `spare_bytes`.
-    pub fn release(&mut self, spare_bytes: usize, count: usize) {
-        let count = count.min(self.free.len().saturating_sub(spare_bytes / PAGE_BYTES));
+    pub fn free_bytes(&self) -> usize {
+        self.free.len() * PAGE_BYTES
+    }
+
+    /// Gives a few free pages back to the system, unless no more than `spare_bytes` are left. Says whether it did.
+    pub fn release_beyond(&mut self, spare_bytes: usize) -> bool {
+        let count = PAGES_RELEASED_AT_ONCE.min(self.free.len().saturating_sub(spare_bytes / PAGE_BYTES));
         for page in self.free.drain(self.free.len() - count..) {
-            #[cfg(unix)]
             // SAFETY: the page is free, and its header is written anew before it is used again.
-            unsafe {
-                libc::madvise(page.0.as_ptr().cast(), PAGE_BYTES, libc::MADV_DONTNEED);
-            }
+            unsafe { super::system::discard(page.0.cast(), PAGE_BYTES) };
             self.untouched.push(page);
         }
+        count > 0
     }
 
     fn shelve(&mut self, page: Page) {
@@ -298,7 +301,7 @@ impl Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         for chunk in &self.chunks {
-            // SAFETY: allocated in `new_page` with this layout, and the heap is going away.
+            // SAFETY: allocated in `add_chunk` with this layout, and the heap is going away.
             unsafe { dealloc(chunk.as_ptr(), CHUNK) };
         }
     }

@@ -1,6 +1,6 @@
 //! The live entities, by number, name and tag. Numbers count up, so every list is in the order of making.
 
-use crate::heap::Object;
+use crate::heap::{Marker, Object};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,9 +38,23 @@ pub struct Directory {
     listings: BTreeMap<i64, Listing>,
     names: Groups,
     tags: Groups,
+    /// The number from which the major collection has yet to list entities.
+    untraced: Option<i64>,
 }
 
 impl Directory {
+    /// An entity that is added from here on is noted as a root.
+    pub(super) fn begin_tracing(&mut self) {
+        self.untraced = Some(i64::MIN);
+    }
+
+    pub(super) fn trace_more(&mut self, marker: &mut Marker) {
+        let Some(from) = self.untraced else { return };
+        let mut listings = self.listings.range(from..);
+        listings.by_ref().take(Marker::ROOTS_AT_ONCE).for_each(|(_, listing)| marker.visit_later(listing.entity));
+        self.untraced = listings.next().map(|(id, _)| *id);
+    }
+
     pub(super) fn next_id(&mut self) -> i64 {
         self.last_id += 1;
         self.last_id

@@ -18,6 +18,7 @@ impl World {
     /// The frame before it is over.
     pub(crate) fn queue_frame(&mut self, clock: Clock) {
         self.clock = clock;
+        self.heap.note_frame();
         if self.scene.gaps * 2 > self.scene.updaters.len() {
             self.close_gaps();
         }

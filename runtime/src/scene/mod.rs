@@ -55,10 +55,14 @@ impl Scene {
         self.updaters.len() > self.gaps
     }
 
-    pub fn trace(&self, marker: &mut Marker) {
+    pub fn trace(&mut self, marker: &mut Marker) {
         marker.visit(self.canvases);
         marker.visit(self.attachments);
         marker.visit(self.hooks);
-        self.directory.all().for_each(|entity| marker.visit_later(entity));
+        self.directory.begin_tracing();
+    }
+
+    pub fn trace_more(&mut self, marker: &mut Marker) {
+        self.directory.trace_more(marker);
     }
 }

@@ -3,6 +3,7 @@
 //! Each event of an object has a list of tickets and guards, in the order they were set.
 
 use super::Task;
+use super::lists::Lapsing;
 use crate::heap::{Array, Object, OutOfMemory, Table, Text, Thread, ThreadFlag, ThreadState, Ticket, Value};
 use crate::world::{Outcome, World, fail};
 
@@ -46,7 +47,7 @@ impl World {
             Some((known, name, list)) if known == object && name == event => list,
             _ => self.list_or_new(object, event)?,
         };
-        self.push_pruning(list, item, is_waiting)
+        self.push_pruning(list, item, Lapsing::Seldom, is_waiting)
     }
 
     fn list_or_new(&mut self, object: Object, event: Text) -> Result<Array, OutOfMemory> {

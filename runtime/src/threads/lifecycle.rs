@@ -4,6 +4,7 @@
 //! ones with a timer, a `finally` or someone else's `await`. The rest find out when they are next
 //! touched. That way a thread that nothing can wake is not kept alive by its owner.
 
+use super::lists::Lapsing;
 use super::unwind::{Reason, Trace};
 use super::{Frame, Stop, Task};
 use crate::heap::{Array, Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Ticket, Value};
@@ -105,7 +106,7 @@ impl World {
     fn add_to_owner(&mut self, thread: Thread, owner: Object) -> Result<(), OutOfMemory> {
         let list = owner.get(&self.heap, entity_slot::THREADS).as_array().unwrap_or_else(|| self.heap.new_array());
         owner.set(&mut self.heap, entity_slot::THREADS, list.into());
-        self.push_pruning(list, thread.into(), |listed| {
+        self.push_pruning(list, thread.into(), Lapsing::Often, |listed| {
             listed.as_thread().is_some_and(|listed| {
                 let is_needed = match listed.state() {
                     ThreadState::Finished | ThreadState::Failed => false,
@@ -118,21 +119,6 @@ impl World {
         })?;
         thread.set(ThreadFlag::Listed, true);
         Ok(())
-    }
-
-    /// Adds to a list. Before the list grows, it drops the items that are no longer wanted.
-    #[inline(always)]
-    pub(super) fn push_pruning(
-        &mut self,
-        list: Array,
-        item: Value,
-        is_wanted: fn(Value) -> bool,
-    ) -> Result<(), OutOfMemory> {
-        if list.is_full() && !list.is_empty() {
-            list.retain(&mut self.heap, is_wanted);
-            list.reserve(&mut self.heap, list.len() * 2)?;
-        }
-        list.push(&mut self.heap, item)
     }
 
     /// Ends a thread's wait, cancelling its ticket.
@@ -157,7 +143,7 @@ impl World {
         self.begin_wait(thread, ThreadState::Waiting)?;
         let awaiters = awaited.awaiters().unwrap_or_else(|| self.heap.new_array());
         awaited.set_awaiters(&mut self.heap, Some(awaiters));
-        Ok(self.push_pruning(awaiters, thread.ticket().to_value(), super::events::is_waiting)?)
+        Ok(self.push_pruning(awaiters, thread.ticket().to_value(), Lapsing::Seldom, super::events::is_waiting)?)
     }
 
     /// Completes the `await` that `thread` is in.

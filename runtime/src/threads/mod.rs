@@ -8,6 +8,7 @@ mod driver;
 mod events;
 mod frames;
 mod lifecycle;
+mod lists;
 mod report;
 mod requests;
 mod runs;
@@ -227,9 +228,9 @@ impl Threads {
     /// Also makes the next `trace_tasks` start from the bottom.
     pub fn trace_waiting(&mut self, marker: &mut Marker) {
         self.traced_tasks = 0;
-        let tickets = self.timers.tickets().chain(&self.at_frame_end);
+        self.timers.begin_tracing(marker);
         self.parked.values().flatten().flat_map(|task| task.values()).for_each(|value| marker.visit(value));
-        tickets.for_each(|ticket| marker.visit_later(ticket.to_value()));
+        self.at_frame_end.iter().for_each(|ticket| marker.visit_later(ticket.to_value()));
     }
 }
 

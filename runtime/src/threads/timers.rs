@@ -1,7 +1,7 @@
 //! Time: sleeping threads, `after` and `every`.
 
 use super::Task;
-use crate::heap::{Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Ticket, Value};
+use crate::heap::{Marker, Object, OutOfMemory, Thread, ThreadFlag, ThreadState, Ticket, Value};
 use crate::world::{Outcome, World};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -26,11 +26,28 @@ pub struct Timers {
     /// How many tickets are held, and how many of those still stand.
     held: usize,
     standing: usize,
+    /// The time in `later` from which the major collection has yet to list tickets.
+    untraced: Option<u64>,
+    /// Some of those have moved to `due`.
+    is_due_untraced: bool,
 }
 
 impl Timers {
-    pub(super) fn tickets(&self) -> impl Iterator<Item = &Ticket> {
-        self.later.values().flatten().chain(&self.open.1).chain(&self.due)
+    /// A ticket that is added from here on is noted as a root.
+    pub(super) fn begin_tracing(&mut self, marker: &mut Marker) {
+        self.open.1.iter().for_each(|ticket| marker.visit_later(ticket.to_value()));
+        (self.untraced, self.is_due_untraced) = (Some(0), true);
+    }
+
+    pub(crate) fn trace_more(&mut self, marker: &mut Marker) {
+        let mut list = |ticket: &Ticket| marker.visit_later(ticket.to_value());
+        if std::mem::take(&mut self.is_due_untraced) {
+            self.due.iter().for_each(&mut list);
+        }
+        let Some(from) = self.untraced else { return };
+        let mut lists = self.later.range(from..);
+        lists.by_ref().take(Marker::ROOTS_AT_ONCE).flat_map(|(_, tickets)| tickets).for_each(list);
+        self.untraced = lists.next().map(|(time, _)| *time);
     }
 
     #[inline(always)]
@@ -89,6 +106,7 @@ impl Timers {
             if *entry.key() > self.open.0 {
                 self.due.extend(self.open.1.drain(..));
             }
+            self.is_due_untraced |= self.untraced.is_some_and(|from| *entry.key() >= from);
             self.due.extend(entry.remove());
         }
         if is_open_due {
