@@ -43,6 +43,7 @@ fn new_module(target: &Target) -> Result<JITModule, String> {
 
 impl Jit {
     pub fn new(plan: Plan, prediction: Prediction) -> Result<Jit, String> {
+        cog_runtime::builtins::link_all();
         let target = Target::native()?;
         Ok(Jit { generator: Some(Generator::new(new_module(&target)?, target, plan, prediction)), spoiled: None })
     }

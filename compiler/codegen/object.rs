@@ -3,7 +3,7 @@
 use super::machine_code::compile_in_parallel;
 use super::target::{Effort, Target};
 use super::{Generator, Listing, internal};
-use crate::ir::FunctionId;
+use crate::ir::{FunctionId, Op, Program, Wrapped};
 use crate::plan::Plan;
 use crate::predict::Prediction;
 use cog_runtime::abi::{self, BuiltProgram};
@@ -12,6 +12,7 @@ use cranelift_codegen::ir::{AbiParam, InstBuilder, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError};
 use cranelift_object::{ObjectBuilder, ObjectModule};
+use std::collections::BTreeSet;
 use std::mem::offset_of;
 
 pub struct Built {
@@ -54,7 +55,7 @@ pub fn build(
     }
     let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
     if !plan.is_hosted {
-        define_main(&mut module, program).map_err(internal)?;
+        define_main(&mut module, program, &link_symbols(&plan.program)).map_err(internal)?;
     }
     Ok(Built { object: module.finish().emit().map_err(internal)?, listing })
 }
@@ -93,7 +94,17 @@ fn define_program(
     Ok(program)
 }
 
-fn define_main(module: &mut ObjectModule, program: DataId) -> Result<(), Box<ModuleError>> {
+/// The runtime's functions that bring in the optional built-ins which the program calls.
+fn link_symbols(program: &Program) -> BTreeSet<&'static str> {
+    let ops = program.functions.iter().flat_map(|function| function.ops());
+    let called = ops.filter_map(|(_, op)| if let Op::Builtin { builtin, .. } = op { Some(builtin) } else { None });
+    // The wrapper of a variadic one calls it by its number.
+    let wrapped =
+        program.keys.wrappers.keys().filter_map(|it| if let Wrapped::Builtin(id) = it { Some(id) } else { None });
+    called.chain(wrapped).filter_map(|builtin| builtin.row().link_symbol()).collect()
+}
+
+fn define_main(module: &mut ObjectModule, program: DataId, links: &BTreeSet<&str>) -> Result<(), Box<ModuleError>> {
     let mut context = module.make_context();
     context.func.signature.params = [types::I32, types::I64].map(AbiParam::new).to_vec();
     context.func.signature.returns = vec![AbiParam::new(types::I32)];
@@ -111,6 +122,11 @@ fn define_main(module: &mut ObjectModule, program: DataId) -> Result<(), Box<Mod
     let block = builder.create_block();
     builder.append_block_params_for_function_params(block);
     builder.switch_to_block(block);
+    for symbol in links {
+        let link = module.declare_function(symbol, Linkage::Import, &module.make_signature())?;
+        let link = module.declare_func_in_func(link, builder.func);
+        builder.ins().call(link, &[]);
+    }
     let mut arguments = builder.block_params(block).to_vec();
     arguments.push(builder.ins().symbol_value(types::I64, program));
     let call = builder.ins().call(entry, &arguments);

@@ -1,4 +1,4 @@
-//! The standard commands and values that only a host with a stage can provide.
+//! The standard commands and values. But for `q0shell.print!`, only a host with a stage can provide them.
 //!
 //! They are declared here so that a script is checked alike for any host. A host that has one
 //! declares it through the public API, which takes this row's place. Using the row is an error.
@@ -28,6 +28,8 @@ const fn event(name: &'static str) -> Builtin {
 }
 
 pub(super) const ROWS: &[Builtin] = &[
+    row(Owner::Command, "q0shell.print", "values...", "The same as `log.info`.", super::global::print)
+        .effect(Effect::Outside),
     event("down"),
     event("up"),
     event("move"),

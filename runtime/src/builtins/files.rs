@@ -20,7 +20,6 @@ const fn command(
 }
 
 pub(super) const ROWS: &[Builtin] = &[
-    command("q0shell.print", "values...", "The same as `log.info`.", super::global::print),
     command("q0shell.read", "path", "Prints a file, and a line end.", |world, arguments| {
         let text = read(world, arguments)?;
         super::global::print_line(world, &text)

@@ -11,6 +11,7 @@ pub mod libraries;
 mod listening;
 mod map;
 mod math;
+mod optional;
 pub mod q0;
 mod row;
 mod scene;
@@ -22,6 +23,7 @@ mod vector;
 pub use libraries::LIBRARIES;
 pub use listening::known_events;
 pub(crate) use math::Random;
+pub use optional::link_all;
 pub use row::{Builtin, Effect, Gives, Intrinsic, Owner, Passes};
 pub(crate) use scene::{canvas_elements, canvas_properties};
 
@@ -43,11 +45,11 @@ const GROUPS: &[&[Builtin]] = &[
     threads::ROWS,
     scene::ROWS,
     listening::ROWS,
-    storage::ROWS,
-    files::ROWS,
+    optional::STORAGE,
     commands::ROWS,
+    optional::FILES,
     internal::ROWS,
-    q0::ROWS,
+    optional::Q0,
 ];
 
 const COUNT: usize = {

@@ -137,6 +137,7 @@ pub enum Intrinsic {
 
 type Run = fn(&mut World, &Arguments) -> Outcome;
 
+#[derive(Clone, Copy)]
 pub struct Builtin {
     pub owner: Owner,
     pub name: &'static str,
@@ -156,6 +157,8 @@ pub struct Builtin {
     pub intrinsic: Option<Intrinsic>,
     pub doc: &'static str,
     pub(super) run: Run,
+    /// The group and the position of the row that has its code, if that is linked only when it is used.
+    pub(super) stands_for: Option<(u8, u16)>,
 }
 
 /// A row that gives null and has no effect, until it says otherwise.
@@ -188,6 +191,7 @@ pub(super) const fn row(
         intrinsic: None,
         doc,
         run,
+        stands_for: None,
     }
 }
 

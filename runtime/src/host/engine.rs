@@ -102,6 +102,7 @@ impl Engine {
 
     #[doc(hidden)]
     pub fn in_test_mode(linked: Option<LinkedScripts>, mode: TestMode) -> Engine {
+        crate::builtins::link_all();
         let host =
             Arc::new(Host { registry: Mutex::default(), sink: Mutex::new(Arc::new(LogLine::print)), linked, mode });
         Engine { world: World::new(Arc::clone(&host)), host }
