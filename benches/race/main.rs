@@ -1,57 +1,53 @@
-//! Races Cog against LuaJIT and Node: `cargo bench --bench race -- --help` lists the flags.
+//! Races Cog against its peers: `cargo bench --bench race -- --help` lists the flags.
 //!
 //! Times on one machine say little about another, so the results are ratios to peers that ran in turns with Cog.
 //! Every run's output is checked, so that skipping the work cannot pass for a speed-up.
 
-mod measure;
+mod compile_time;
+mod modes;
 mod options;
+mod pauses;
 mod programs;
 mod runners;
 mod start_up;
+#[path = "../support/mod.rs"]
+mod support;
 mod threads;
 
 use options::{Options, USAGE};
 use runners::{Peer, Track};
 use std::process::ExitCode;
 
+type Part = fn(&Track) -> Result<(), String>;
+
+/// Besides the programs.
+const PARTS: [(&str, Part); 7] = [
+    ("threads", threads::race),
+    ("start_up", start_up::measure),
+    ("compile_time", compile_time::measure),
+    ("pauses", pauses::race),
+    ("spike", pauses::watch_spikes),
+    ("jit_to_built", modes::jit_to_built),
+    ("unspecialised", modes::unspecialised),
+];
+
 fn main() -> ExitCode {
-    let words: Vec<String> = std::env::args().skip(1).collect();
-    // `cargo test --all-targets` runs this program too, and only `cargo bench` passes this flag.
-    if !words.iter().any(|word| word == "--bench") {
-        return ExitCode::SUCCESS;
-    }
-    if words.iter().any(|word| word == "--help" || word == "-h") {
-        println!("{USAGE}");
-        return ExitCode::SUCCESS;
-    }
-    let failures = Options::parse(&words).map_or_else(|mistake| vec![format!("{mistake}\n{USAGE}")], race);
-    for failure in &failures {
-        eprintln!("error: {failure}");
-    }
-    if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    support::main(USAGE, |words| race(Options::parse(words).map_err(|mistake| format!("{mistake}\n{USAGE}"))?))
 }
 
 /// Gives what went wrong. One broken benchmark does not stop the others.
-fn race(options: Options) -> Vec<String> {
-    let (programs, track) = match programs::find().and_then(|programs| Ok((programs, Track::new(options)?))) {
-        Ok(ready) => ready,
-        Err(failure) => return vec![failure],
-    };
-    let programs: Vec<_> = programs.into_iter().filter(|program| track.options.selects(&program.name)).collect();
-    let (has_threads, has_start_up) = (track.options.selects("threads"), track.options.selects("start_up"));
-    if programs.is_empty() && !has_threads && !has_start_up {
-        return vec!["no benchmark has such a name".to_owned()];
+fn race(options: Options) -> Result<Vec<String>, String> {
+    let (mut programs, track) = (support::programs::find()?, Track::new(options)?);
+    programs.retain(|program| track.options.selects(&program.name) || track.options.selects("programs"));
+    let parts: Vec<_> = PARTS.into_iter().filter(|(name, _)| track.options.selects(name)).collect();
+    if programs.is_empty() && parts.is_empty() {
+        return Err("no benchmark has such a name".to_owned());
     }
-    for peer in Peer::ALL.into_iter().filter(|peer| !track.peers.contains(peer)) {
+    for peer in Peer::FAST.into_iter().filter(|peer| !track.peers.contains(peer)) {
         println!("note: {} is not installed, so Cog is not compared with it", peer.program());
     }
 
     let mut failures = programs::race(&track, &programs);
-    if has_threads {
-        failures.extend(threads::race(&track));
-    }
-    if has_start_up {
-        failures.extend(start_up::measure(&track).err());
-    }
-    failures
+    failures.extend(parts.iter().filter_map(|(name, part)| part(&track).err().map(|why| format!("{name}: {why}"))));
+    Ok(failures)
 }

@@ -1,9 +1,11 @@
 //! The benchmark runner's command line.
 
+use crate::support::{self, programs::Size};
+
 pub const USAGE: &str = "\
 Usage: cargo bench --bench race -- [NAME...] [--jit] [--small] [--runs N]
 
-  NAME      run only the programs whose name holds this; `threads` and `start_up` are the other two parts
+  NAME      run only the programs and parts whose name holds this; benches/README.md lists the parts
   --jit     time `cogc run`, compiling included, instead of a built executable
   --small   use small sizes: a quick check of outputs, useless as a timing
   --runs N  keep the best of N runs (default: 3)";
@@ -21,7 +23,6 @@ impl Options {
         let mut words = words.iter();
         while let Some(word) = words.next() {
             match word.as_str() {
-                "--bench" => {}
                 "--jit" => options.jit = true,
                 "--small" => options.small = true,
                 "--runs" => {
@@ -36,6 +37,10 @@ impl Options {
     }
 
     pub fn selects(&self, name: &str) -> bool {
-        self.names.is_empty() || self.names.iter().any(|part| name.contains(part))
+        support::is_selected(&self.names, name)
+    }
+
+    pub fn size(&self) -> Size {
+        if self.small { Size::Small } else { Size::Full }
     }
 }

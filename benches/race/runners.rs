@@ -1,7 +1,7 @@
 //! How to start a program in each language.
 
-use crate::measure::measure;
 use crate::options::Options;
+use crate::support::{cogc, measure::measure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
@@ -10,22 +10,25 @@ use tempfile::TempDir;
 pub enum Peer {
     LuaJit,
     Node,
+    /// The interpreter, for code that is not specialised.
+    Lua,
 }
 
 impl Peer {
-    pub const ALL: [Peer; 2] = [Peer::LuaJit, Peer::Node];
+    pub const FAST: [Peer; 2] = [Peer::LuaJit, Peer::Node];
 
     pub fn program(self) -> &'static str {
         match self {
             Peer::LuaJit => "luajit",
             Peer::Node => "node",
+            Peer::Lua => "lua5.4",
         }
     }
 
     /// Runs the twin of a Cog script: the file beside it with this language's ending.
     pub fn command(self, cog_source: &Path, arguments: &[u64]) -> Command {
         let ending = match self {
-            Peer::LuaJit => "lua",
+            Peer::LuaJit | Peer::Lua => "lua",
             Peer::Node => "js",
         };
         let mut command = Command::new(self.program());
@@ -37,7 +40,7 @@ impl Peer {
         command
     }
 
-    fn is_installed(self) -> bool {
+    pub fn is_installed(self) -> bool {
         measure(Command::new(self.program()).arg("-v")).is_ok()
     }
 }
@@ -70,25 +73,16 @@ pub struct Track {
 impl Track {
     pub fn new(options: Options) -> Result<Track, String> {
         let scratch = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
-        Ok(Track { options, peers: Peer::ALL.into_iter().filter(|peer| peer.is_installed()).collect(), scratch })
+        Ok(Track { options, peers: Peer::FAST.into_iter().filter(|peer| peer.is_installed()).collect(), scratch })
     }
 
     pub fn prepare(&self, name: &str, source: &Path) -> Result<CogProgram, String> {
-        if self.options.jit {
-            return Ok(CogProgram::Source(source.to_owned()));
-        }
+        if self.options.jit { Ok(CogProgram::Source(source.to_owned())) } else { self.build(name, source, &[]) }
+    }
+
+    pub fn build(&self, name: &str, source: &Path, flags: &[&str]) -> Result<CogProgram, String> {
         let executable = self.scratch.path().join(name);
-        measure(cogc("build", source).arg("-o").arg(&executable))?;
+        measure(cogc("build", source).args(flags).arg("-o").arg(&executable))?;
         Ok(CogProgram::Built(executable))
     }
-}
-
-pub fn cogc(action: &str, source: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cogc"));
-    command.arg(action).arg(source);
-    command
-}
-
-pub fn bench_folder(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches").join(name)
 }

@@ -1,7 +1,7 @@
 //! What the smallest script costs: the time to build it, its size, and the time to start it.
 
-use crate::measure;
-use crate::runners::{Track, cogc};
+use crate::runners::Track;
+use crate::support::{cogc, measure};
 use std::process::Command;
 
 /// By the wall clock, since that is what someone waits for.

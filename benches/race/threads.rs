@@ -3,8 +3,9 @@
 //! Each script under `benches/threads/` takes a count and a number of rounds, and prints their product, counted the
 //! long way. A cost is the difference between two runs, which cancels start-up and needs no clock in either language.
 
-use crate::measure::{Run, best_in_turns};
-use crate::runners::{Peer, Track, bench_folder};
+use crate::runners::{Peer, Track};
+use crate::support::bench_folder;
+use crate::support::measure::{Run, best_in_turns};
 
 struct Figure {
     title: &'static str,
@@ -72,7 +73,7 @@ impl Figure {
 
         let runs = best_in_turns(&mut entrants, track.options.runs)?;
         let readings: Vec<f64> = runs.chunks(2).map(|pair| self.reading.take(sizes[1], &pair[0], &pair[1])).collect();
-        let exits = runs[1].exits.map_or("?".to_owned(), |count| count.to_string());
+        let exits = runs[1].exits();
         let beside = readings.get(1).map(|&lua| {
             // An empty frame is one comparison in Lua. Those rows are to be read against each other.
             let has_ratio = lua > 0.0 && !matches!(self.reading, Reading::NanosecondsPerRound);
@@ -82,16 +83,10 @@ impl Figure {
     }
 }
 
-/// Prints the table, and gives what went wrong.
-pub fn race(track: &Track) -> Vec<String> {
+pub fn race(track: &Track) -> Result<(), String> {
     println!("\n{:<40}{:>10}{:>10}{:>10}{:>10}", "threads and entities", "cog", "exits", "luajit", "ratio");
-    let mut failures = Vec::new();
     for figure in &FIGURES {
-        let cells = figure.measure(track).unwrap_or_else(|why| {
-            failures.push(format!("{}: {why}", figure.title));
-            format!("{:>10}", "FAILED")
-        });
-        println!("{:<40}{cells}", figure.title);
+        println!("{:<40}{}", figure.title, figure.measure(track).map_err(|why| format!("{}: {why}", figure.title))?);
     }
-    failures
+    Ok(())
 }

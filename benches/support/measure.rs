@@ -13,8 +13,21 @@ pub struct Run {
     pub wall_seconds: f64,
     /// Never less than this runner's own few megabytes, which a child starts from.
     pub peak_bytes: f64,
-    /// How many guards failed, where the process was a Cog program.
-    pub exits: Option<u64>,
+    stderr: String,
+}
+
+impl Run {
+    /// What a Cog program ended by writing as `name: number`.
+    pub fn figure(&self, name: &str) -> Option<u64> {
+        self.stderr
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.split(' ').next()?.parse().ok())
+    }
+
+    /// How many guards failed.
+    pub fn exits(&self) -> String {
+        self.figure("exits").map_or("?".to_owned(), |count| count.to_string())
+    }
 }
 
 /// Any exit status but 0 is an error.
@@ -58,7 +71,7 @@ fn try_measure(command: &mut Command) -> io::Result<Run> {
         cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
         wall_seconds,
         peak_bytes: usage.ru_maxrss as f64 * if cfg!(target_os = "macos") { 1.0 } else { 1024.0 },
-        exits: stderr.lines().last().and_then(|line| line.strip_prefix("exits: ")?.parse().ok()),
+        stderr,
     })
 }
 
