@@ -39,6 +39,9 @@ mod specialise;
 
 mod codegen;
 
+#[cfg(feature = "cli")]
+mod tools;
+
 // What drives the stages.
 
 mod project;

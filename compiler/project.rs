@@ -39,18 +39,20 @@ fn read(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 #[derive(Default)]
-struct Project {
+pub struct Project {
     /// Spelled from the script's own path, so that reports show paths as the user wrote them.
-    root: PathBuf,
+    pub root: PathBuf,
     /// The entry script's name, as `use` spells it.
-    entry_name: String,
-    listed_scripts: Vec<String>,
-    warnings: Vec<String>,
-    file: Option<PathBuf>,
+    pub entry_name: String,
+    pub listed_scripts: Vec<String>,
+    /// The file of what its host declares, for the tools.
+    pub declarations: Option<PathBuf>,
+    pub warnings: Vec<String>,
+    pub file: Option<PathBuf>,
 }
 
 impl Project {
-    fn of(script: &Path) -> Result<Project, String> {
+    pub fn of(script: &Path) -> Result<Project, String> {
         let folder = script.parent().unwrap_or(Path::new(""));
         let absolute = folder.join(".").canonicalize().unwrap_or_default();
         let Some(levels) = absolute.ancestors().position(|ancestor| ancestor.join(PROJECT_FILE).is_file()) else {
@@ -65,9 +67,9 @@ impl Project {
             absolute.iter().rev().take(levels).map(|name| name.to_string_lossy().into_owned()).collect();
         names.reverse();
         names.push(entity_name(script));
-        let (file, mut warnings) = (root.join(PROJECT_FILE), Vec::new());
-        let listed_scripts = listed_scripts(&file, &mut warnings)?;
-        Ok(Project { root, entry_name: names.join("."), listed_scripts, warnings, file: Some(file) })
+        let (file, entry_name) = (root.join(PROJECT_FILE), names.join("."));
+        let mut project = Project { root, entry_name, file: Some(file.clone()), ..Project::default() };
+        read_settings(&file, &mut project).map(|()| project)
     }
 }
 
@@ -81,14 +83,14 @@ pub fn read_declarations(path: &Path) -> Result<Declarations, String> {
         .map_err(|mistake| format!("{}:{}: {}", path.display(), mistake.line, mistake.message))
 }
 
-fn listed_scripts(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<String>, String> {
+fn read_settings(path: &Path, project: &mut Project) -> Result<(), String> {
     let text = read_text(path)?;
     let mistake = |offset: usize, message: &str| {
         format!("{}:{}: {message}", path.display(), text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1)
     };
     let table =
         DeTable::parse(&text).map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
-    let mut scripts = Vec::new();
+    let Project { listed_scripts: scripts, declarations, warnings, .. } = project;
     for (key, value) in table.get_ref() {
         let wrong_type =
             |offset: usize| mistake(offset, "'scripts' must be a list of names, such as [\"enemies.slime\"]");
@@ -99,13 +101,20 @@ fn listed_scripts(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<String>
                 }
             }
             ("scripts", _) => return Err(wrong_type(value.span().start)),
+            ("declarations", DeValue::String(file)) => *declarations = Some(path.with_file_name(&**file)),
+            ("declarations", _) => {
+                return Err(mistake(value.span().start, "'declarations' must be a file's path, such as \"host.cogd\""));
+            }
             (other, _) => {
-                let message = format!("'{other}' is not a setting, and is ignored{}", did_you_mean(other, ["scripts"]));
+                let message = format!(
+                    "'{other}' is not a setting, and is ignored{}",
+                    did_you_mean(other, ["scripts", "declarations"])
+                );
                 warnings.push(mistake(key.span().start, &message));
             }
         }
     }
-    Ok(scripts)
+    Ok(())
 }
 
 impl Files {

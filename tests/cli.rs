@@ -4,7 +4,11 @@ mod support;
 
 mod cli {
     mod building;
+    mod checking;
+    mod editor;
     mod files;
+    mod formatting;
+    mod language_server;
     mod large_inputs;
     mod limits;
     mod project;
@@ -12,4 +16,5 @@ mod cli {
     mod running;
     mod shell;
     mod specialising;
+    mod testing;
 }

@@ -1,8 +1,10 @@
 //! `cogc check`.
 
-use super::{Failure, read_host, reports};
-use clap::Args;
-use std::path::PathBuf;
+use super::{Failure, json, output, reports, workspace};
+use crate::project::Project;
+use clap::{Args, ValueEnum};
+use cog_runtime::runner::NOT_STARTED;
+use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub struct Check {
@@ -14,13 +16,45 @@ pub struct Check {
     /// What the host that will load the scripts declares
     #[arg(long, value_name = "FILE")]
     declarations: Option<PathBuf>,
+    /// How to list the mistakes
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Fail if there is a warning, as if it were an error
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// For people, on standard error
+    Text,
+    /// One JSON document, on standard output
+    Json,
 }
 
 impl Check {
     pub(super) fn perform(self) -> Result<u8, Failure> {
-        let (host, mut shown) = (read_host(self.declarations.as_deref())?, reports::Shown::default());
-        let statuses =
-            self.files.iter().map(|file| shown.compile(file, false, &host).map_or_else(Failure::show, |_| 0));
-        Ok(statuses.fold(0, u8::max))
+        let (mut shown, mut status) = (reports::Shown::default(), 0);
+        shown.json = (self.format == Format::Json).then(Vec::new);
+        for file in &self.files {
+            let Err(failure) = self.check_file(file, &mut shown) else { continue };
+            status = NOT_STARTED;
+            match (&mut shown.json, failure) {
+                (Some(reports), Failure::Message(message)) => reports.push(json::error(&message)),
+                (_, failure) => drop(failure.show()),
+            }
+        }
+        let denies = self.deny_warnings && shown.warnings > 0;
+        match shown.json {
+            Some(reports) => output::print(&json::document(reports))?,
+            None if denies => return Err("there are warnings, and --deny-warnings allows none".to_owned().into()),
+            None => {}
+        }
+        Ok(if denies { NOT_STARTED } else { status })
+    }
+
+    fn check_file(&self, file: &Path, shown: &mut reports::Shown) -> Result<(), Failure> {
+        let host = workspace::host_of(&Project::of(file)?, self.declarations.as_deref())?;
+        shown.compile(file, false, &host).map(drop)
     }
 }

@@ -2,12 +2,18 @@
 
 mod build;
 mod check;
+mod completions;
+mod fmt;
+mod json;
 mod link;
+mod lsp;
 mod output;
 mod reports;
 mod run;
 mod script;
 mod shell;
+mod test;
+pub(crate) mod workspace;
 
 use clap::{Parser, Subcommand};
 use cog_runtime::declarations::Declarations;
@@ -31,6 +37,14 @@ enum Command {
     Build(build::Build),
     /// List the mistakes in scripts, and run nothing
     Check(check::Check),
+    /// Rewrite scripts in the one style
+    Fmt(fmt::Fmt),
+    /// Run the functions whose names start with `test_`, each in a world of its own
+    Test(test::Test),
+    /// Be a language server for an editor, over standard input and output
+    Lsp(lsp::Lsp),
+    /// Write the script that lets a shell complete cogc's commands
+    Completions(completions::Completions),
     /// List the symbols of the standard libraries, and the hosts that have each
     Libs {
         /// Only this library or symbol
@@ -78,6 +92,10 @@ impl Command {
             Command::Run(run) => run.perform(),
             Command::Build(build) => build.perform().map(|()| 0),
             Command::Check(check) => check.perform(),
+            Command::Fmt(fmt) => Ok(fmt.perform()),
+            Command::Test(test) => test.perform(),
+            Command::Lsp(lsp) => lsp.perform(),
+            Command::Completions(completions) => completions.perform(),
             Command::Libs { name } => Ok(output::print(&shell::libraries(name.as_deref())?).map(|()| 0)?),
         }
     }

@@ -1,9 +1,10 @@
 //! Shows a script's warnings and mistakes on standard error.
 
-use super::Failure;
+use super::{Failure, json};
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::Program;
 use crate::project::Files;
+use crate::source::Sources;
 use cog_runtime::abi::Source;
 use cog_runtime::declarations::Declarations;
 use rustc_hash::FxHashSet;
@@ -12,17 +13,29 @@ use std::path::Path;
 
 /// The reports shown so far, by file, offset and message. Scripts that use one module would otherwise each repeat its mistakes.
 #[derive(Default)]
-pub struct Shown(FxHashSet<(Option<(String, u32)>, String)>);
+pub struct Shown {
+    seen: FxHashSet<(Option<(String, u32)>, String)>,
+    pub warnings: usize,
+    /// If present, reports are gathered here rather than shown.
+    pub json: Option<Vec<serde_json::Value>>,
+}
+
+pub fn print(sources: &Sources, diagnostics: &[Diagnostic]) {
+    let has_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let _ = std::io::stderr().write_all(diagnostic::render(sources, diagnostics, has_colour).as_bytes());
+}
 
 impl Shown {
     pub(super) fn compile(&mut self, script: &Path, developer: bool, host: &Declarations) -> Result<Program, Failure> {
         let mut outcome = Files::default().compile(Source::File(script), developer, host)?;
         let place =
             |report: &Diagnostic| report.place.map(|(file, span)| (outcome.sources[file].path.clone(), span.start));
-        outcome.diagnostics.retain(|report| self.0.insert((place(report), report.message.clone())));
-        let has_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let _ = std::io::stderr()
-            .write_all(diagnostic::render(&outcome.sources, &outcome.diagnostics, has_colour).as_bytes());
+        outcome.diagnostics.retain(|report| self.seen.insert((place(report), report.message.clone())));
+        self.warnings += outcome.diagnostics.iter().filter(|report| !report.is_error()).count();
+        match &mut self.json {
+            Some(all) => all.extend(outcome.diagnostics.iter().map(|report| json::report(&outcome.sources, report))),
+            None => print(&outcome.sources, &outcome.diagnostics),
+        }
         outcome.program.ok_or(Failure::Mistakes)
     }
 }

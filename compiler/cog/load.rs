@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{self, Source, SourceId, Sources, Span};
 use rustc_hash::FxHashMap;
 
-const PRELUDE: &str = include_str!("prelude.cog");
+pub const PRELUDE: &str = include_str!("prelude.cog");
 
 pub struct Project {
     pub sources: Sources,
@@ -17,6 +17,8 @@ pub struct Project {
     /// The entry script, then the listed ones.
     pub scripts: Vec<SourceId>,
     pub prelude: SourceId,
+    /// For `cogc test`: an `assert` that fails says what it compared.
+    pub explains_asserts: bool,
 }
 
 pub struct File {
@@ -57,7 +59,14 @@ pub fn load(request: Request, diagnostics: &mut Vec<Diagnostic>) -> Project {
         visited += 1;
     }
     let prelude = loader.add("<prelude>", "<prelude>".to_owned(), PRELUDE.as_bytes());
-    Project { sources: loader.sources, files: loader.files, by_name: loader.by_name, scripts, prelude }
+    Project {
+        sources: loader.sources,
+        files: loader.files,
+        by_name: loader.by_name,
+        scripts,
+        prelude,
+        explains_asserts: false,
+    }
 }
 
 fn used_modules(statements: &[tree::Statement], names: &mut Vec<String>) {

@@ -6,10 +6,10 @@
 //! Each stage recurses only as deep as the text is nested, which the lexer limits. The deepest
 //! text needs more stack than a thread has by default.
 
-mod check;
+pub(crate) mod check;
 pub mod lex;
-mod load;
-mod lower;
+pub(crate) mod load;
+pub(crate) mod lower;
 pub mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;

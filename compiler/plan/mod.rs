@@ -4,7 +4,7 @@
 
 pub mod explain;
 pub mod limits;
-mod updates;
+pub mod updates;
 
 use crate::ir::{Function, FunctionId, FunctionKind, Op, Pc, Program};
 use crate::predict::Prediction;

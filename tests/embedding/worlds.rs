@@ -183,7 +183,7 @@ fn developer_blocks_are_off_until_asked_for() -> cogc::Result<()> {
     for developer in [false, true] {
         engine.set_developer(developer);
         engine.load_source("cheats", "/# print(\"cheat\") #/")?;
-        assert_eq!(log.take().len(), developer.into());
+        assert_eq!(log.take().len(), usize::from(developer));
     }
     Ok(())
 }

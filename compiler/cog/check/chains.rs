@@ -10,7 +10,7 @@ use super::names::{Local, LocalKind, Meaning};
 use super::tree::*;
 use crate::cog::syntax::tree::{self as syntax, ExpressionKind as Syntax, LinkKind as Written, Name};
 use crate::source::Span;
-use cog_runtime::builtins::{BuiltinId, Owner};
+use cog_runtime::builtins::{BuiltinId, Intrinsic, Owner};
 use cog_runtime::guess;
 
 type Links<'s> = &'s [syntax::Link];
@@ -282,6 +282,11 @@ impl Checker<'_> {
     ) -> ExpressionKind {
         let row = id.row();
         self.check_count(spelt, span, row.required, row.most, written.len());
+        if self.project.explains_asserts
+            && let (Some(Intrinsic::Assert), [condition] | [condition, _]) = (row.intrinsic, written)
+        {
+            return self.explained_assert(condition, written.get(1));
+        }
         let waits = row.owner == Owner::Global && matches!(row.name, "wait" | "waittillframeend");
         if waits {
             self.refuse_waiting_in_developer_block(row.name, span);

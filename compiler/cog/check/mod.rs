@@ -9,6 +9,7 @@
 //! Code in a developer block is always checked. In a build without such blocks it is not *live*:
 //! it stays out of the tree, and records nothing that could change the code around it.
 
+mod assertions;
 mod assignments;
 mod chains;
 mod classes;

@@ -109,6 +109,7 @@ impl Checker<'_> {
         let id = VariableId::new(self.program.variables.len());
         self.program.variables.push(Variable {
             name: name.text.clone(),
+            place: (self.source, name.span),
             declared_type,
             constant_tags: None,
             whole_stores: Stores::default(),

@@ -72,17 +72,13 @@ impl Checker<'_> {
             Syntax::Throw(value) => StatementKind::Throw(self.expression(value)),
             Syntax::Break => self.loop_jump(span, StatementKind::Break),
             Syntax::Continue => self.loop_jump(span, StatementKind::Continue),
-            _ => {
-                if !is_at_top {
-                    self.misplaced_declaration(statement);
-                }
-                return None;
-            }
+            _ if is_at_top => return None,
+            _ => StatementKind::DeclareLocal(self.misplaced_declaration(statement)?, self.stand_in(span)),
         })
     }
 
     /// Declares the name all the same, so that its uses are not mistakes as well.
-    fn misplaced_declaration(&mut self, statement: &syntax::Statement) {
+    fn misplaced_declaration(&mut self, statement: &syntax::Statement) -> Option<VariableId> {
         let (keyword, name) = match &statement.kind {
             Syntax::Class(class) => (Some(if class.is_behavior { "behavior" } else { "class" }), Some(&class.name)),
             Syntax::Enum(name, _) => (Some("enum"), Some(name)),
@@ -94,9 +90,8 @@ impl Checker<'_> {
         if let Some(keyword) = keyword {
             self.error(statement.span, format!("'{keyword}' belongs at the top of the file, outside any block"));
         }
-        if let Some(name) = name.filter(|name| self.scopes.find(&name.text).is_none()) {
-            self.declare_local(name, LocalKind::Variable, None);
-        }
+        let name = name.filter(|name| self.scopes.find(&name.text).is_none())?;
+        Some(self.declare_local(name, LocalKind::Variable, None))
     }
 
     fn local_variable(&mut self, variable: &syntax::Variable) -> StatementKind {

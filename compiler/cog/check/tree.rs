@@ -1,7 +1,7 @@
 //! The checked tree: the syntax tree with every name looked up, and without what the build leaves out.
 //!
 //! It is the same whether a file serves as a script or as a module. Where the checker has reported
-//! an error it holds stand-ins, and must not be lowered.
+//! an error it holds stand-ins, and must not be run. The editor still lowers it, to predict types.
 
 use crate::cog::lex::Format;
 pub use crate::cog::syntax::tree::{Launch, Logic};
@@ -188,6 +188,8 @@ impl Literal {
 
 pub struct Variable {
     pub name: Rc<str>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the editor reads it"))]
+    pub place: (SourceId, Span),
     pub declared_type: Option<Type>,
     /// For a constant, the tags that its value can have.
     pub constant_tags: Option<Tags>,

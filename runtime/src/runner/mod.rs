@@ -3,9 +3,11 @@
 mod console;
 pub(crate) mod memory;
 mod options;
+mod test;
 
 pub use crate::shell::ShellDefaults;
 pub use options::{Options, parse_seconds};
+pub use test::{TestRun, run_test};
 
 use crate::abi::Compiler;
 use crate::error::ErrorKind;

@@ -1,0 +1,100 @@
+//! How the tools find a project's scripts, its root and its host, given any one of its files.
+
+use crate::cog::Request;
+use crate::project::{Files, Project, read_declarations};
+use cog_runtime::declarations::Declarations;
+use std::path::{Path, PathBuf};
+
+/// How far above a script its root is looked for, when no `cog.toml` marks one.
+const MOST_LEVELS: usize = 4;
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    paths
+}
+
+fn is_cog_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cog")) && path.is_file()
+}
+
+/// Leaves out hidden folders, links to folders, and what Cargo and npm write.
+pub fn cog_scripts(folder: &Path) -> Vec<PathBuf> {
+    let mut scripts = Vec::new();
+    for path in entries(folder) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_generated = name == "node_modules" || name == "target" && path.with_file_name("Cargo.toml").exists();
+        if name.starts_with('.') || is_generated {
+            continue;
+        } else if is_cog_script(&path) {
+            scripts.push(path);
+        } else if !path.is_symlink() && path.is_dir() {
+            scripts.extend(cog_scripts(&path));
+        }
+    }
+    scripts
+}
+
+/// The name by which `use` finds a script, if it has one.
+pub fn module_name(root: &Path, script: &Path) -> Option<String> {
+    let path = script.strip_prefix(root).ok()?.with_extension("");
+    let parts: Option<Vec<&str>> = path.iter().map(|part| part.to_str().filter(|part| !part.contains('.'))).collect();
+    Some(parts?.join("."))
+}
+
+/// As `Project::of`. But a tool is also given modules, whose root is not their own folder: without a
+/// `cog.toml`, it is the folder above from which some script names that one.
+pub fn project_of(script: &Path) -> Result<Project, String> {
+    let project = Project::of(script)?;
+    let Some(folder) = project.root.join(".").canonicalize().ok().filter(|_| project.file.is_none()) else {
+        return Ok(project);
+    };
+    for (levels, root) in folder.ancestors().enumerate().skip(1).take(MOST_LEVELS) {
+        let Some(prefix) = module_name(root, &folder) else { break };
+        let names_it = |path: &PathBuf| {
+            let text =
+                std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
+            text.contains(&format!("use {prefix}.")) || text.contains(&format!("script: \"{prefix}."))
+        };
+        if entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
+            let spelt = project.root.ancestors().nth(levels);
+            let spelt = spelt.filter(|spelt| spelt.join(".").canonicalize().is_ok_and(|real| real == root));
+            let entry_name = format!("{prefix}.{}", project.entry_name);
+            return Ok(Project { root: spelt.unwrap_or(root).to_owned(), entry_name, ..project });
+        }
+    }
+    Ok(project)
+}
+
+/// What the script's host declares: the file that a flag gave, or else the one that `cog.toml` names.
+pub fn host_of(project: &Project, given: Option<&Path>) -> Result<Declarations, String> {
+    given.or(project.declarations.as_deref()).map_or_else(|| Ok(Declarations::default()), read_declarations)
+}
+
+/// A script, for a tool that takes it through the front end's stages itself.
+pub struct Script<'a> {
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    pub project: &'a Project,
+    pub host: &'a Declarations,
+    /// Other scripts to take in, as `use` spells them.
+    pub with: &'a [String],
+}
+
+impl Script<'_> {
+    pub fn load<T>(&self, files: &mut Files, stages: impl FnOnce(Request) -> T) -> T {
+        stages(Request {
+            entry_path: &self.path.display().to_string(),
+            entry_name: &self.project.entry_name,
+            entry_bytes: self.bytes,
+            listed_scripts: self.with,
+            developer: true,
+            host: self.host,
+            load: &mut |name| {
+                let path = self.project.root.join(name.replace('.', "/") + ".cog");
+                Ok((path.display().to_string(), files.bytes_of(&path)?))
+            },
+        })
+    }
+}

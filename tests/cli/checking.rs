@@ -1,0 +1,58 @@
+//! What CI and shells use: `cogc check --format json`, `--deny-warnings`, and completions.
+
+use super::project::Project;
+use serde_json::{Value, json};
+
+/// The first version of the format, which later ones may only add to.
+#[test]
+fn json_lists_every_report_with_its_place() {
+    let project = Project::new("var health = 1\r\nprint(\"é\", helth)\r\nscroe = 2\r\n");
+    let outcome = project.cogc(&["check", "--format", "json", "game.cog", "gone.cog"]);
+    assert_eq!((outcome.status, &*outcome.stderr), (2, ""));
+    let expected = json!({ "version": 1, "errors": 2, "warnings": 1, "diagnostics": [
+        {
+            "severity": "error", "message": "'helth' is not defined, did you mean 'health'?", "help": null,
+            "file": "game.cog", "line": 2, "column": 12, "end_line": 2, "end_column": 17,
+        },
+        {
+            "severity": "warning", "message": "'scroe' was never declared with var",
+            "help": "assigning to it makes it a variable of the whole script",
+            "file": "game.cog", "line": 3, "column": 1, "end_line": 3, "end_column": 6,
+        },
+        {
+            "severity": "error", "message": "there is no file gone.cog", "help": null,
+            "file": null, "line": null, "column": null, "end_line": null, "end_column": null,
+        },
+    ]});
+    assert_eq!(serde_json::from_str::<Value>(&outcome.stdout).unwrap(), expected);
+}
+
+#[test]
+fn deny_warnings_fails_on_a_warning_and_only_then() {
+    let project = Project::new("scroe = 2").with("clean.cog", "print(1)");
+    project.cogc(&["check", "game.cog"]).has_status(0).says("warning: 'scroe'");
+    project
+        .cogc(&["check", "--deny-warnings", "game.cog"])
+        .has_status(2)
+        .says("warning: 'scroe'")
+        .says("--deny-warnings");
+    project.cogc(&["check", "--deny-warnings", "--format", "json", "game.cog"]).has_status(2);
+    let clean = project.cogc(&["check", "--deny-warnings", "--format", "json", "clean.cog"]);
+    assert_eq!(serde_json::from_str::<Value>(&clean.has_status(0).stdout).unwrap()["diagnostics"], json!([]));
+}
+
+#[test]
+fn the_project_file_names_the_hosts_declarations() {
+    let project = Project::new("").with("ai/guard.cog", "track(1)").with("api/host.cogd", "fn track(x)");
+    let project = project.with("cog.toml", "declarations = \"api/host.cogd\"");
+    project.cogc(&["check", "--deny-warnings", "ai/guard.cog"]).has_status(0);
+    project.with("cog.toml", "\ndeclarations = 3").cogc(&["check", "ai/guard.cog"]).has_status(2).says("cog.toml:2");
+}
+
+#[test]
+fn each_shell_gets_a_script_that_knows_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let outcome = Project::new("").cogc(&["completions", shell]);
+        assert!(outcome.has_status(0).stdout.contains("deny-warnings"), "{shell}");
+    }
+}
