@@ -8,6 +8,8 @@ use std::process::Command;
 const PREBUILT: &str = "COG_RUNTIME_ARCHIVE";
 
 fn main() {
+    // The folder too, or a new grammar would go unseen.
+    println!("cargo::rerun-if-changed=grammar");
     lalrpop::Configuration::new()
         .set_in_dir("grammar")
         .emit_rerun_directives(true)
