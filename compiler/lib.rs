@@ -27,6 +27,8 @@ mod ir;
 
 mod link;
 
+mod outline;
+
 mod predict;
 
 mod plan;

@@ -105,6 +105,15 @@ impl Op {
         }
     }
 
+    /// The position that it names, if any.
+    pub fn position_mut(&mut self) -> Option<&mut Pc> {
+        match self {
+            Op::Loop { end: pc } | Op::Repeat { header: pc } | Op::Jump { to: pc } => Some(pc),
+            Op::Branch { to: pc, .. } | Op::Next { done: pc, .. } => Some(pc),
+            _ => None,
+        }
+    }
+
     /// The operations that can ask for a lot of memory at once. One that finds no room is tried again after a collection.
     pub fn can_be_done_over(&self) -> bool {
         matches!(self, Op::Builtin { .. } | Op::CallMethod { .. })
@@ -141,6 +150,15 @@ impl Function {
         self.ops().map(header_of).collect()
     }
 
+    /// The variables that a wait here keeps although nothing reads them again, since an edit may come to.
+    pub fn kept_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        let variables = if self.waits.binary_search(&pc).is_ok() { &self.variables[..] } else { &[] };
+        let is_kept = move |variable: &&super::Variable| {
+            variable.from <= pc && pc < variable.to && !variable.name.starts_with('<')
+        };
+        variables.iter().filter(is_kept).map(|variable| variable.register)
+    }
+
     /// The position after the loop whose header is at `header`.
     pub fn loop_end(&self, header: Pc) -> Pc {
         match self.op(header) {
@@ -160,7 +178,9 @@ impl Liveness {
     pub fn of(function: &Function) -> Liveness {
         let words = (function.registers as usize).div_ceil(64).max(1);
         let mut liveness = Liveness { words, bits: vec![0; words * (function.code.len() + 1)] };
-        while liveness.sweep(function) {}
+        // Without a loop every jump goes forward, and one sweep finds all.
+        let has_loop = function.ops().any(|(_, op)| matches!(op, Op::Loop { .. }));
+        while liveness.sweep(function) && has_loop {}
         liveness
     }
 
@@ -172,6 +192,15 @@ impl Liveness {
         self.row(pc)[register.index() / 64] >> (register.index() % 64) & 1 != 0
     }
 
+    /// Whether a frame needs the register while the call at `pc` is under way.
+    pub fn outlives_call(&self, function: &Function, pc: Pc, register: Reg) -> bool {
+        // Inside a region, a handler may read what the next operation would not.
+        let is_handled = function.code[pc.index()].handler.is_some();
+        self.is_live(Pc(pc.0 + 1), register) && Some(register) != function.op(pc).dst()
+            || is_handled && self.is_live(pc, register)
+            || function.kept_at(pc).any(|kept| kept == register)
+    }
+
     /// Gives whether anything changed.
     fn sweep(&mut self, function: &Function) -> bool {
         let set = |live: &mut [u64], register: Reg, on: bool| {
@@ -179,12 +208,16 @@ impl Liveness {
             *word = if on { *word | bit } else { *word & !bit };
         };
         let add = |live: &mut [u64], more: &[u64]| live.iter_mut().zip(more).for_each(|(word, more)| *word |= more);
-        let mut has_changed = false;
+        let (mut has_changed, mut live) = (false, vec![0; self.words]);
         for (pc, op) in function.ops().rev() {
-            let mut live = if op.falls_through() { self.row(Pc(pc.0 + 1)).to_vec() } else { vec![0; self.words] };
+            if op.falls_through() {
+                live.copy_from_slice(self.row(Pc(pc.0 + 1)))
+            } else {
+                live.fill(0)
+            }
             op.writes().into_iter().for_each(|register| set(&mut live, register, false));
             op.jump_target().into_iter().for_each(|target| add(&mut live, self.row(target)));
-            op.reads().for_each(|register| set(&mut live, register, true));
+            op.reads().chain(function.kept_at(pc)).for_each(|register| set(&mut live, register, true));
             for handler in function.handlers_at(pc) {
                 if let Some(target) = handler.kind.target() {
                     let mut there = self.row(target).to_vec();

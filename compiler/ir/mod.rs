@@ -13,6 +13,7 @@
 //! - Only `Repeat` jumps backward. Loops nest, and nothing jumps into one from outside.
 //! - An operation names only registers below its `depth`.
 
+mod additions;
 mod dump;
 mod flow;
 mod keys;
@@ -39,6 +40,8 @@ pub struct Program {
     pub tables: Tables,
     pub functions: Vec<Function>,
     pub keys: Keys,
+    /// A front end leaves it empty.
+    pub outline: std::sync::Arc<cog_runtime::image::Outline>,
 }
 
 #[derive(Clone)]
@@ -50,6 +53,21 @@ pub struct Function {
     pub handlers: Vec<Handler>,
     /// For each parameter, the type that its author wrote, which nothing checks. May be empty.
     pub hints: Vec<Option<TypeId>>,
+    /// In the order of their declarations. An edit finds a waiting frame's registers again by these names.
+    pub variables: Vec<Variable>,
+    /// The calls in which a thread is expected to wait, in order. The plan finds them.
+    pub waits: Vec<Pc>,
+}
+
+/// A parameter or a local, from when it has its first value to the end of its scope.
+#[derive(Clone)]
+pub struct Variable {
+    /// One that scripts cannot spell starts with `<` and its job, as in `<counter i>`.
+    pub name: String,
+    pub register: Reg,
+    pub from: Pc,
+    pub to: Pc,
+    pub is_constant: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -60,6 +60,7 @@ impl Plan {
             ));
         }
         let updates = updates::add_updates(&mut program, updates);
+        crate::outline::extend(&mut program);
         crate::ir::verify(&program).map_err(|fault| format!("internal compiler error: {fault}"))?;
         let prediction = Prediction::of(&program, updates.as_ref(), is_hosted);
         prediction.widen_fields(&mut program, fixed_layouts);
@@ -78,6 +79,7 @@ impl Plan {
             is_hosted,
             updates,
         };
+        let mut all_resumed = Vec::new();
         for (index, function) in plan.program.functions.iter().enumerate() {
             // Test modes treat all code as hot, so that small scripts reach the specialiser.
             let repeats = repeats[index]
@@ -95,7 +97,9 @@ impl Plan {
             }
             plan.is_specialised.push(is_whole);
             plan.is_hot.push(repeats || function.ops().any(|(_, op)| matches!(op, Op::Loop { .. })));
+            all_resumed.push(resumed);
         }
+        crate::outline::note_waits(&mut plan.program, all_resumed);
         plan.gates_by_place = (0..).zip(&plan.gates).map(|(id, gate)| ((gate.function, gate.pc), GateId(id))).collect();
         Ok((plan, prediction))
     }
@@ -141,6 +145,7 @@ impl Plan {
             exits: Vec::new(),
             largest_frame: self.program.functions.iter().map(|function| function.registers).max().unwrap_or(0) + fields,
             updates: self.updates.clone(),
+            outline: self.program.outline.clone(),
         }
     }
 }

@@ -1,8 +1,6 @@
 //! The loop that calls `update` on every entity, written in IR so that it is specialised and the hooks are inlined.
 
-use crate::ir::{
-    Arithmetic, Comparison, Constant, ConstantId, Function, FunctionId, FunctionKind, Instruction, Op, Operand,
-};
+use crate::ir::{Arithmetic, Comparison, Constant, FunctionId, Op, Operand};
 use crate::ir::{Pc, Place, Program, Reg, Signature, Tag, Test, TextId};
 use cog_runtime::guess::wrong_count;
 use cog_runtime::image::Updates;
@@ -22,7 +20,7 @@ pub fn add_updates(program: &mut Program, earlier: Option<Updates>) -> Option<Up
 }
 
 fn add_loop(program: &mut Program, place: Place) -> FunctionId {
-    let one = constant(program, Constant::Int(1));
+    let one = program.add_constant(Constant::Int(1));
     let [list, next, end, dt, hook] = [Reg(1), Updates::NEXT, Reg(3), Reg(4), Reg(5)];
     let (header, repeat, done) = (Pc(2), Pc(8), Pc(9));
     let ops = vec![
@@ -40,7 +38,7 @@ fn add_loop(program: &mut Program, place: Place) -> FunctionId {
         // The driver reads the position from the frame at any pause, so it must be live to the end.
         Op::Return { value: Operand::Reg(next) },
     ];
-    add_function(program, "updates", 4, hook.0 + 1, place, ops)
+    program.add_function("updates", 4, hook.0 + 1, place, ops)
 }
 
 /// A function that takes just `dt`, and calls `update` with as many arguments as it declares.
@@ -52,13 +50,11 @@ fn adapted(program: &mut Program, update: FunctionId) -> FunctionId {
         (_, 1) => return update,
         (2.., _) => {
             let message = wrong_count("update", required as usize, Some(parameters as usize), 1);
-            let known = program.tables.texts.iter().position(|text| *text == message);
-            let text = TextId::new(known.unwrap_or(program.tables.texts.len()));
-            program.tables.texts.extend(known.is_none().then_some(message));
-            vec![Op::Throw { value: constant(program, Constant::Text(text)) }]
+            let text = program.add_text(&message);
+            vec![Op::Throw { value: program.add_constant(Constant::Text(text)) }]
         }
         _ => {
-            let unset = std::iter::repeat(constant(program, Constant::Unset));
+            let unset = std::iter::repeat(program.add_constant(Constant::Unset));
             let arguments = [Operand::Reg(dt)].into_iter().chain(unset).take(parameters as usize).collect();
             vec![
                 Op::Call { dst: dt, function: update, context: Operand::Reg(state), arguments },
@@ -66,27 +62,5 @@ fn adapted(program: &mut Program, update: FunctionId) -> FunctionId {
             ]
         }
     };
-    add_function(program, "update", 1, 2, place, ops)
-}
-
-fn constant(program: &mut Program, value: Constant) -> Operand {
-    program.tables.constants.push(value);
-    Operand::Constant(ConstantId::new(program.tables.constants.len() - 1))
-}
-
-fn add_function(
-    program: &mut Program,
-    name: &str,
-    parameters: u32,
-    registers: u32,
-    place: Place,
-    body: Vec<Op>,
-) -> FunctionId {
-    let (name, kind) = (name.to_owned(), FunctionKind::Builtin);
-    let signature = Signature { name, owner: None, kind, required: parameters, parameters, variadic: false };
-    let entry = [Op::Enter, Op::Start].into_iter().map(|op| (op, parameters + 1));
-    let ops = entry.chain(body.into_iter().map(|op| (op, registers)));
-    let code = ops.map(|(op, depth)| Instruction { op, place, handler: None, depth }).collect();
-    program.functions.push(Function { signature, registers, code, handlers: Vec::new(), hints: Vec::new() });
-    FunctionId::new(program.functions.len() - 1)
+    program.add_function("update", 1, 2, place, ops)
 }

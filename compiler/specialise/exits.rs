@@ -62,12 +62,7 @@ impl Pass<'_> {
     /// The state while the current operation's call is under way.
     pub(super) fn state_in_call(&self) -> FrameState {
         let (pc, function, liveness) = (self.frame.pc, self.frame.function, &self.frame.liveness);
-        // Inside a region, a handler may read what the next operation would not.
-        let is_handled = function.code[pc.index()].handler.is_some();
-        let is_needed = |register: &Reg| {
-            liveness.is_live(Pc(pc.0 + 1), *register) && Some(*register) != self.op().dst()
-                || is_handled && liveness.is_live(pc, *register)
-        };
+        let is_needed = |register: &Reg| liveness.outlives_call(function, pc, *register);
         self.frame_state(pc, (0..function.code[pc.index()].depth).map(Reg).filter(is_needed).collect())
     }
 

@@ -18,6 +18,7 @@ pub use crate::heap::{MIXED, Shape, Slot, size_class};
 pub use crate::host::{JitFactory, Loaded, Loader, Source};
 pub use crate::native::{Code, Compiler, Helper};
 pub use crate::ops::member_offsets::*;
+pub use crate::reload::{Kept, Matching};
 
 pub const RETURNED: u64 = 0;
 /// Only from a specialised function: the result has an unpredicted type, and is at `RESULT`.

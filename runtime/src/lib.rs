@@ -11,6 +11,7 @@ pub use error::{Error, ErrorKind, Place, Result, TraceEntry};
 pub use guess::did_you_mean;
 pub use host::public::*;
 pub use native::LinkedScripts;
+pub use reload::{ReloadNote, ReloadReport};
 pub use shell::Storage;
 
 #[doc(hidden)]
@@ -42,6 +43,9 @@ mod native;
 mod number;
 #[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod ops;
+#[allow(missing_docs, reason = "only the hidden modules export what has none")]
+#[allow(dead_code, reason = "its callers are still to come")]
+mod reload;
 mod scene;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod shell;

@@ -5,7 +5,7 @@ use crate::builtins::Random;
 use crate::error::Error;
 use crate::heap::{Array, Heap, Marker, Object, OutOfMemory, Reach, Roots, Text, Value};
 use crate::host::{HostLink, LogLevel};
-use crate::image::{Constant, Image, LayoutId, TextId, UnitId};
+use crate::image::{Constant, ConstantId, Image, LayoutId, TextId, UnitId};
 use crate::native::{Compiler, Machine};
 use crate::ops::Members;
 use crate::scene::Scene;
@@ -177,6 +177,10 @@ impl World {
     #[inline]
     pub(crate) fn text(&self, id: TextId) -> Text {
         self.texts[id.index()]
+    }
+
+    pub(crate) fn constant(&self, id: ConstantId) -> Value {
+        constant_value(self.image.tables.constants[id.index()], &self.texts)
     }
 
     /// No script code is running, and the only handles that will be used again are the world's roots.

@@ -46,6 +46,7 @@ impl<'c> Body<'_, 'c> {
         let values = class.fields.iter().map(early_value).chain(state).collect();
         self.at(class.line);
         self.code.result(instance, None, |dst| Op::NewObject { dst, layout, values });
+        self.code.declare(instance, "<instance>", false);
         if is_seen {
             self.variables.extend(receivers.into_iter().map(|receiver| (receiver, Storage::Register(instance))));
             self.set_fields(class, instance, layout);

@@ -1,7 +1,7 @@
 //! Collects one function's operations, and keeps its registers, labels and handler regions.
 
 use crate::ir::{
-    Function, Handler, HandlerId, HandlerKind, Instruction, Op, Operand, Pc, Place, Reg, Signature, TypeId,
+    Function, Handler, HandlerId, HandlerKind, Instruction, Op, Operand, Pc, Place, Reg, Signature, TypeId, Variable,
 };
 
 /// A position that may not be known yet. Until `finish`, every `Pc` in the code is a label's number.
@@ -15,15 +15,27 @@ pub struct Emitter {
     handlers: Vec<Handler>,
     handler: Option<HandlerId>,
     depth: u32,
+    variables: Vec<Variable>,
+    /// The positions of those whose scope has not ended.
+    in_scope: Vec<usize>,
     /// False straight after an operation that does not go on to the next.
     is_reachable: bool,
 }
 
 impl Emitter {
     pub fn new(place: Place, parameters: u32) -> Emitter {
-        let (code, labels, handlers) = (Vec::new(), Vec::new(), Vec::new());
-        let mut emitter =
-            Emitter { place, code, labels, handlers, handler: None, depth: 1 + parameters, is_reachable: true };
+        let (code, labels, handlers, variables, in_scope) = Default::default();
+        let mut emitter = Emitter {
+            place,
+            code,
+            labels,
+            handlers,
+            variables,
+            in_scope,
+            handler: None,
+            depth: 1 + parameters,
+            is_reachable: true,
+        };
         emitter.emit(Op::Enter);
         emitter.emit(Op::Start);
         emitter
@@ -54,6 +66,17 @@ impl Emitter {
     /// Frees this register and all above it.
     pub fn release(&mut self, mark: Reg) {
         self.depth = mark.0;
+        while let Some(ended) = self.in_scope.pop_if(|last| self.variables[*last].register >= mark) {
+            self.variables[ended].to = Pc::new(self.code.len());
+        }
+    }
+
+    /// Names a register that has just been given its first value, until it is released.
+    pub fn declare(&mut self, register: Reg, name: &str, is_constant: bool) {
+        let position = self.in_scope.partition_point(|other| self.variables[*other].register <= register);
+        self.in_scope.insert(position, self.variables.len());
+        let (from, to) = (Pc::new(self.code.len()), Pc(u32::MAX));
+        self.variables.push(Variable { name: name.to_owned(), register, from, to, is_constant });
     }
 
     /// Emits the operation that ends an expression which began at `mark`, and frees its operands.
@@ -99,14 +122,9 @@ impl Emitter {
     }
 
     pub fn finish(self, signature: Signature, hints: Vec<Option<TypeId>>) -> Function {
-        let Emitter { mut code, mut handlers, labels, .. } = self;
+        let Emitter { mut code, mut handlers, labels, variables, .. } = self;
         for instruction in &mut code {
-            if let Op::Loop { end: label }
-            | Op::Repeat { header: label }
-            | Op::Jump { to: label }
-            | Op::Branch { to: label, .. }
-            | Op::Next { done: label, .. } = &mut instruction.op
-            {
+            if let Some(label) = instruction.op.position_mut() {
                 *label = labels[label.index()];
             }
         }
@@ -118,6 +136,6 @@ impl Emitter {
             }
         }
         let registers = code.iter().map(|instruction| instruction.depth).max().unwrap_or(1);
-        Function { signature, registers, code, handlers, hints }
+        Function { signature, registers, code, handlers, hints, variables, waits: Vec::new() }
     }
 }

@@ -46,8 +46,11 @@ impl Body<'_, '_> {
             return self.count(for_loop, arguments, line);
         }
         let (walk, zero) = (self.fresh(&for_loop.collection), self.int(0));
-        self.copied(zero);
-        self.copied(zero);
+        self.name_hidden(Operand::Reg(walk), "walk", for_loop);
+        for job in ["position", "mark"] {
+            let register = self.copied(zero);
+            self.name_hidden(Operand::Reg(register), job, for_loop);
+        }
         let begin_turn = |this: &mut Self, done| {
             let (key, item) = (for_loop.key.map(|_| this.code.allocate()), this.code.allocate());
             this.code.emit(Op::Next { walk, key, item, done });
@@ -56,6 +59,12 @@ impl Body<'_, '_> {
             }
         };
         self.repeat(line, begin_turn, &for_loop.body, &[]);
+    }
+
+    fn name_hidden(&mut self, hidden: Operand, job: &str, for_loop: &For) {
+        if let Operand::Reg(register) = hidden {
+            self.code.declare(register, &format!("<{job} {}>", self.checked.variable(for_loop.item).name), false);
+        }
     }
 
     /// A loop over `range(...)`, which makes no array.
@@ -68,6 +77,9 @@ impl Body<'_, '_> {
             Operand::Reg(own) => own,
             Operand::Constant(_) => self.copied(start),
         };
+        for (hidden, job) in [(Operand::Reg(counter), "counter"), (end, "end"), (step, "step")] {
+            self.name_hidden(hidden, job, for_loop);
+        }
         let mut steps = vec![(counter, step)];
         let test = if step == one {
             Test::Compare(Comparison::Less, Operand::Reg(counter), end)
@@ -77,10 +89,12 @@ impl Body<'_, '_> {
             // A longer step could wrap around past the end, so the turns are counted instead.
             let (builtin, arguments) = (internal("range_count"), vec![start, end, step]);
             let turns = self.code.temporary(|dst| Op::Builtin { dst, builtin, arguments });
+            self.name_hidden(Operand::Reg(turns), "turns", for_loop);
             steps.push((turns, minus_one));
             Test::Compare(Comparison::Greater, Operand::Reg(turns), zero)
         };
         let index = for_loop.key.map(|_| self.copied(zero));
+        index.into_iter().for_each(|index| self.name_hidden(Operand::Reg(index), "index", for_loop));
         steps.extend(index.map(|index| (index, one)));
         let begin_turn = |this: &mut Self, done| {
             this.code.emit(Op::Branch { test, when: false, to: done });

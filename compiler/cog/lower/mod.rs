@@ -61,7 +61,7 @@ pub fn lower(project: &Project, host: &Declarations, developer: bool, checked: &
     }
     let keys = ir::Keys { units: output.unit_keys(project, developer), wrappers: output.wrappers };
     let functions = output.functions.into_iter().map(|function| function.expect("every reserved function is defined"));
-    ir::Program { functions: functions.collect(), tables: output.interner.tables, keys }
+    ir::Program { functions: functions.collect(), tables: output.interner.tables, keys, ..ir::Program::default() }
 }
 
 /// A type's name, and the declaration that it means unless it is built in.

@@ -42,7 +42,12 @@ impl Body<'_, '_> {
     pub(super) fn try_statement(&mut self, statement: &Try, line: u32) {
         let Some(cleanup) = &statement.finally else { return self.try_and_catch(statement) };
         let (going_on, null) = (self.int(0), self.constant(Constant::Null));
-        let (pending, result, body) = (self.copied(going_on), self.copied(null), self.code.new_label());
+        let [pending, result] = [(going_on, "<pending>"), (null, "<result>")].map(|(first, name)| {
+            let register = self.copied(first);
+            self.code.declare(register, name, false);
+            register
+        });
+        let body = self.code.new_label();
         self.code.enter_region(HandlerKind::Finally(body), pending);
         self.finallys.push(Finally { body, pending, result, exits: Vec::new() });
         self.try_and_catch(statement);

@@ -42,6 +42,8 @@ impl Body<'_, '_> {
             let layout = self.cell_layout(variable);
             self.code.emit(Op::NewObject { dst: register, layout, values: vec![Operand::Reg(register)] });
         }
+        let declared = self.checked.variable(variable);
+        self.code.declare(register, &declared.name, declared.constant_tags.is_some());
         self.variables.insert(variable, if is_shared { Storage::Cell(register) } else { Storage::Register(register) });
     }
 

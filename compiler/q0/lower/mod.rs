@@ -72,7 +72,7 @@ pub fn lower(source: &Source, name: &str, statements: &Block, summary: &Summary,
     let functions: Vec<ir::Function> = output.functions.into_iter().flatten().collect();
     let own = (1..functions.len()).map(FunctionId::new).collect();
     let key = UnitKey { source: source.text.clone(), has_developer_blocks: false, functions: own, behaviors: vec![] };
-    Program { tables, functions, keys: Keys { units: vec![key], ..Keys::default() } }
+    Program { tables, functions, keys: Keys { units: vec![key], ..Keys::default() }, ..Program::default() }
 }
 
 impl<'a> Output<'a> {

@@ -14,6 +14,7 @@ mod large;
 mod marker;
 mod object;
 mod pages;
+mod reshape;
 mod system;
 mod table;
 mod text;

@@ -303,6 +303,24 @@ impl Table {
         self.update(|record| *record = Record { capacity: 0, used: 0, count: 0, first: 0, hint: 0, buffer, ..*record });
     }
 
+    /// Gives each entry, in order, another key and value. A loop over the table keeps its place.
+    pub fn replace_entries(self, heap: &mut Heap, entries: &[(Value, Value)]) -> Result<(), OutOfMemory> {
+        let (record, mut has_moved) = (self.get(), false);
+        let live = (0..record.used as usize).filter(|position| !record.entry(*position).key.is_unset());
+        for (position, &(key, value)) in live.zip(entries) {
+            let entry = record.entry(position);
+            has_moved |= !entry.key.is_identical(key);
+            record.write(position, Entry { key, value, ..entry });
+            [key, value].into_iter().for_each(|stored| heap.note_store(self.cell(), stored));
+        }
+        if has_moved { self.rebuild_with(heap, record.capacity as usize) } else { Ok(()) }
+    }
+
+    /// The next new key gets this serial number, unless a higher one is due.
+    pub fn skip_to(self, serial: u64) {
+        self.update(|record| record.next_serial = record.next_serial.max(serial));
+    }
+
     /// The first entry whose serial number is at least `serial`, and the number after its own.
     #[inline]
     pub fn next(self, serial: u64) -> Option<(Value, Value, u64)> {

@@ -2,10 +2,12 @@
 
 mod exit;
 mod function;
+mod outline;
 mod tables;
 
 pub use exit::*;
 pub use function::*;
+pub use outline::*;
 pub use tables::*;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,7 @@ pub struct Image {
     /// The most values that any function writes from the start of its frame on.
     pub largest_frame: u32,
     pub updates: Option<Updates>,
+    pub outline: std::sync::Arc<Outline>,
 }
 
 /// The compiled loop that calls `update` on every entity.

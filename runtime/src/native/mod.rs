@@ -203,6 +203,12 @@ impl Machine {
         self.module_states.items()[unit.index()]
     }
 
+    /// The caller notes it as a root.
+    #[allow(dead_code, reason = "its callers are still to come")]
+    pub fn set_module_state(&mut self, unit: UnitId, state: Value) {
+        self.module_states.items_mut()[unit.index()] = state;
+    }
+
     pub fn trace(&self, marker: &mut Marker) {
         self.module_states.items().iter().for_each(|state| marker.visit(*state));
         self.characters.iter().for_each(|character| marker.visit(*character));

@@ -4,6 +4,7 @@ mod attachments;
 mod directory;
 mod entities;
 mod frame;
+mod renewing;
 
 pub use directory::Directory;
 

@@ -9,6 +9,7 @@ mod events;
 mod frames;
 mod lifecycle;
 mod lists;
+mod moving;
 mod report;
 mod requests;
 mod runs;
