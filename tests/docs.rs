@@ -1,7 +1,9 @@
-//! Keeps the manual true: runs its examples and those in `examples/`, and writes the page of built-ins.
+//! Keeps the manual true: runs its examples and those in `examples/`, and writes the page of built-ins and the chart.
 //!
 //! Every `cog` block of a page is a script that carries its answers; `docs/README.md` lists the markers.
 
+#[path = "docs/chart.rs"]
+mod chart;
 mod support;
 
 use cog_runtime::builtins::{self, Builtin, BuiltinConstant, CONSTANTS, LIBRARIES, Owner};
@@ -40,12 +42,22 @@ fn the_examples_run_and_build() {
 
 #[test]
 fn the_page_of_builtins_is_current() {
-    let (path, page) = (Path::new(ROOT).join("docs/builtins.md"), builtins_page());
+    check_generated("docs/builtins.md", &builtins_page());
+}
+
+#[test]
+fn the_chart_is_current() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/performance.md")).unwrap();
+    check_generated("docs/performance.svg", &chart::draw(&page));
+}
+
+fn check_generated(name: &str, text: &str) {
+    let path = Path::new(ROOT).join(name);
     if std::env::var_os("COG_BLESS").is_some_and(|value| value == "1") {
-        fs::write(&path, &page).unwrap();
+        fs::write(&path, text).unwrap();
     }
-    let is_current: bool = fs::read_to_string(&path).is_ok_and(|stored| stored.lines().eq(page.lines()));
-    assert!(is_current, "docs/builtins.md is stale: run `COG_BLESS=1 cargo test --test docs`");
+    let is_current: bool = fs::read_to_string(&path).is_ok_and(|stored| stored.lines().eq(text.lines()));
+    assert!(is_current, "{name} is stale: run `COG_BLESS=1 cargo test --test docs`");
 }
 
 fn entries_of(folder: &str) -> impl Iterator<Item = PathBuf> {
