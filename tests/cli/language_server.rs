@@ -62,6 +62,7 @@ fn an_unsaved_module_changes_the_mistakes_of_its_users() {
 #[test]
 fn completion_knows_what_is_before_the_dot() {
     let mut editor = editor();
+    let long_chain = format!("enemies{}.last().¦", ".copy()".repeat(40));
     // The text, what comes first, and what must not be there.
     let cases = [
         ("fn f() {\n    var e = Enemy()\n    e.¦\n}", "speed hp hurt", "push"),
@@ -69,6 +70,7 @@ fn completion_knows_what_is_before_the_dot() {
         ("var near = enemies.filter(e => e.¦", "speed hp hurt", "push"),
         ("for e in enemies.filter(e => e.¦) { }", "speed hp hurt", "push"),
         ("print(\"é {enemies.find(e => true)?.¦}\")", "speed hp hurt", "push"),
+        (&long_chain, "speed hp hurt", "push"),
         ("class A { var a; fn f() { self.¦ } }", "a f", "speed"),
         ("var m = { one: 1, two: enemies }\nm.two[0].¦", "speed", "one"),
         ("var m = { one: 1, two: 2 }\nm.¦", "one two", "speed"),

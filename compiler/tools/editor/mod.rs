@@ -44,6 +44,8 @@ pub struct Analysis {
     files: Vec<OnceCell<File>>,
     given: OnceCell<Vec<Entry>>,
     types: OnceCell<RefCell<Types>>,
+    /// A call in a chain asks twice what is before it, which would double the work at each link.
+    holders: RefCell<FxHashMap<Place, values::Holder>>,
 }
 
 impl Analysis {
@@ -64,6 +66,7 @@ impl Analysis {
             files: project.files.iter().map(|_| OnceCell::new()).collect(),
             given: OnceCell::new(),
             types: OnceCell::new(),
+            holders: RefCell::default(),
             project,
             checked,
             host,

@@ -9,8 +9,8 @@ use crate::predict::{self, Site, Ty};
 use crate::source::SourceId;
 use crate::tools::reference::{Entry, Home, Kind, Origin};
 
-/// A chain can be any length, and each of its members would follow it back to its start.
-const LONGEST_CHAIN: u32 = 32;
+/// A chain can be any length, and following it back to its start recurses.
+const LONGEST_CHAIN: u32 = 200;
 
 #[derive(Clone)]
 pub enum Holder {
@@ -47,6 +47,15 @@ impl Analysis {
 
     /// The operand that ends just before this token.
     pub(super) fn holder_before(&self, next: Place, depth: u32) -> Holder {
+        if let Some(known) = self.holders.borrow().get(&next) {
+            return known.clone();
+        }
+        let found = self.find_holder(next, depth);
+        self.holders.borrow_mut().insert(next, found.clone());
+        found
+    }
+
+    fn find_holder(&self, next: Place, depth: u32) -> Holder {
         let (file, last) = (self.file(next.source), next.at(next.token.wrapping_sub(1)));
         match file.token(last.token) {
             Token::SelfValue if let Some(class) = file.class_around(last.token) => {
