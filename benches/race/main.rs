@@ -4,6 +4,7 @@
 //! Every run's output is checked, so that skipping the work cannot pass for a speed-up.
 
 mod compile_time;
+mod language_server;
 mod modes;
 mod options;
 mod pauses;
@@ -21,10 +22,11 @@ use std::process::ExitCode;
 type Part = fn(&Track) -> Result<(), String>;
 
 /// Besides the programs.
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("threads", threads::race),
     ("start_up", start_up::measure),
     ("compile_time", compile_time::measure),
+    ("language_server", language_server::measure),
     ("pauses", pauses::race),
     ("spike", pauses::watch_spikes),
     ("jit_to_built", modes::jit_to_built),
