@@ -159,7 +159,10 @@ fn validate_type_name(name: &str) -> Verdict {
 
 fn validate_function(function: &HostFunction) -> Verdict {
     let HostFunction { kind, owner, name, parameters, is_variadic, result, is_leaf, .. } = function;
-    validate_name(name)?;
+    // After a library's dot a keyword is an ordinary name, as in `q0scene.switch!`.
+    if !(*kind == HostKind::Command && owner.is_some() && KEYWORDS.contains(&&**name)) {
+        validate_name(name)?;
+    }
     match (kind, owner) {
         (HostKind::Command, Some(library)) => library.split('.').try_for_each(validate_name)?,
         (HostKind::Function | HostKind::Property, Some(library)) if library.contains('.') => {
