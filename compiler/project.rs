@@ -105,10 +105,13 @@ fn read_settings(path: &Path, project: &mut Project) -> Result<(), String> {
             ("declarations", _) => {
                 return Err(mistake(value.span().start, "'declarations' must be a file's path, such as \"host.cogd\""));
             }
+            // The shell host and the player read these themselves.
+            ("name", DeValue::String(_)) | ("game", DeValue::Table(_)) => {}
+            ("name", _) => return Err(mistake(value.span().start, "'name' must be text in quotes")),
             (other, _) => {
                 let message = format!(
                     "'{other}' is not a setting, and is ignored{}",
-                    did_you_mean(other, ["scripts", "declarations"])
+                    did_you_mean(other, ["scripts", "declarations", "name", "game"])
                 );
                 warnings.push(mistake(key.span().start, &message));
             }

@@ -11,6 +11,8 @@ mod cli {
     mod language_server;
     mod large_inputs;
     mod limits;
+    #[cfg(feature = "player")]
+    mod player;
     mod project;
     mod q0lang;
     mod running;

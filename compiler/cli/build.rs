@@ -46,6 +46,13 @@ impl Build {
         if output.is_none() && listing.is_none() {
             return Err("say where to put the result, with -o OUT".to_owned().into());
         }
+        #[cfg(feature = "player")]
+        if let (Some(output), true) = (output, cog_player::Project::is_in(&self.script.file)) {
+            return match emit.is_some() || !self.script.root.is_empty() {
+                true => Err("--emit and --root are for a script, and this is a game's folder".to_owned().into()),
+                false => super::game::build(&self.script.file, self.script.developer, output),
+            };
+        }
         let is_hosted = declarations.is_some() || matches!(emit, Some(Emit::Obj));
         let (plan, prediction) = self.script.plan(declarations, is_hosted)?;
         if let Some(output) = output {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub struct Check {
+    /// Scripts, or a game's folder
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Changes nothing: developer blocks are always checked
@@ -36,8 +37,8 @@ impl Check {
     pub(super) fn perform(self) -> Result<u8, Failure> {
         let (mut shown, mut status) = (reports::Shown::default(), 0);
         shown.json = (self.format == Format::Json).then(Vec::new);
-        for file in &self.files {
-            let Err(failure) = self.check_file(file, &mut shown) else { continue };
+        for file in self.files.iter().flat_map(|path| scripts_at(path)) {
+            let Err(failure) = file.and_then(|file| self.check_file(&file, &mut shown)) else { continue };
             status = NOT_STARTED;
             match (&mut shown.json, failure) {
                 (Some(reports), Failure::Message(message)) => reports.push(json::error(&message)),
@@ -57,4 +58,16 @@ impl Check {
         let host = workspace::host_of(&Project::of(file)?, self.declarations.as_deref())?;
         shown.compile(file, false, &host).map(drop)
     }
+}
+
+/// The file itself. For a game's folder, the scripts that its scenes name, or each of the scenes' mistakes.
+fn scripts_at(path: &Path) -> Vec<Result<PathBuf, Failure>> {
+    #[cfg(feature = "player")]
+    if cog_player::Project::is_in(path) {
+        return match cog_player::Project::open(path) {
+            Ok(game) => game.scripts().into_iter().map(Ok).collect(),
+            Err(error) => error.mistakes().iter().map(|mistake| Err(mistake.clone().into())).collect(),
+        };
+    }
+    vec![Ok(path.to_owned())]
 }

@@ -13,10 +13,15 @@ const FLAGS: &[&str] = if cfg!(target_os = "macos") {
 };
 
 pub fn link(object: &[u8], executable: &Path) -> Result<(), String> {
+    link_with(&[object], RUNTIME_ARCHIVE, executable)
+}
+
+pub fn link_with(objects: &[&[u8]], archive: &[u8], executable: &Path) -> Result<(), String> {
     let unwritable = |error: std::io::Error| format!("cannot write the linker's inputs to a temporary folder: {error}");
     let folder = tempfile::tempdir().map_err(unwritable)?;
-    let inputs = [("program.o", object), ("libcog_runtime.a", RUNTIME_ARCHIVE)]
-        .map(|(name, bytes)| (folder.path().join(name), bytes));
+    let objects = objects.iter().enumerate().map(|(index, bytes)| (format!("program{index}.o"), *bytes));
+    let inputs = objects.chain([("libcog_runtime.a".to_owned(), archive)]);
+    let inputs: Vec<_> = inputs.map(|(name, bytes)| (folder.path().join(name), bytes)).collect();
     inputs.iter().try_for_each(|(path, bytes)| std::fs::write(path, bytes)).map_err(unwritable)?;
 
     // As in a makefile, `CC` may hold flags after the program, unless it is the path of one.
@@ -27,7 +32,7 @@ pub fn link(object: &[u8], executable: &Path) -> Result<(), String> {
     let (linker, own_flags) = (words[0], &words[1..]);
     let ran = Command::new(linker)
         .args(own_flags)
-        .args(inputs.map(|(path, _)| path))
+        .args(inputs.iter().map(|(path, _)| path))
         .args(FLAGS)
         .arg("-o")
         .arg(executable)

@@ -4,6 +4,8 @@ mod build;
 mod check;
 mod completions;
 mod fmt;
+#[cfg(feature = "player")]
+mod game;
 mod json;
 mod link;
 mod lsp;
@@ -33,7 +35,13 @@ struct CommandLine {
 enum Command {
     /// Compile a script as it is needed, and run it without a window
     Run(run::Run),
-    /// Make a standalone executable that behaves as `run` does
+    /// Play a game in a window, and take in edits to its files as it runs
+    #[cfg(feature = "player")]
+    Play(game::Play),
+    /// Make a small game to start from
+    #[cfg(feature = "player")]
+    New(game::New),
+    /// Make a standalone executable that behaves as `run` does, or from a game's folder, as `play` does
     Build(build::Build),
     /// List the mistakes in scripts, and run nothing
     Check(check::Check),
@@ -90,6 +98,10 @@ impl Command {
     fn perform(self) -> Result<u8, Failure> {
         match self {
             Command::Run(run) => run.perform(),
+            #[cfg(feature = "player")]
+            Command::Play(play) => play.perform(),
+            #[cfg(feature = "player")]
+            Command::New(new) => new.perform().map(|()| 0),
             Command::Build(build) => build.perform().map(|()| 0),
             Command::Check(check) => check.perform(),
             Command::Fmt(fmt) => Ok(fmt.perform()),

@@ -67,8 +67,14 @@ pub fn project_of(script: &Path) -> Result<Project, String> {
     Ok(project)
 }
 
-/// What the script's host declares: the file that a flag gave, or else the one that `cog.toml` names.
+/// What the script's host declares: the file that a flag gave, or else the one that `cog.toml` names, or in a game, the player's.
 pub fn host_of(project: &Project, given: Option<&Path>) -> Result<Declarations, String> {
+    #[cfg(feature = "player")]
+    if let Some(host) =
+        given.or(project.declarations.as_deref()).map_or_else(|| super::game::host_in(&project.root), |_| None)
+    {
+        return host;
+    }
     given.or(project.declarations.as_deref()).map_or_else(|| Ok(Declarations::default()), read_declarations)
 }
 

@@ -1,5 +1,7 @@
 //! Turns bodies into machine code in a Cranelift module, which is the JIT's memory or an object file.
 
+#[cfg(feature = "player")]
+pub mod game_start;
 pub mod jit;
 mod lower;
 mod machine_code;

@@ -30,9 +30,7 @@ pub fn build(
     mut progress: impl FnMut(f64),
 ) -> Result<Built, String> {
     let (target, mut image) = (Target::portable()?, plan.image());
-    let builder = ObjectBuilder::new(target.isa(Effort::Most), "cog", cranelift_module::default_libcall_names())
-        .map_err(internal)?;
-    let mut generator = Generator::new(ObjectModule::new(builder), target, plan, prediction);
+    let mut generator = Generator::new(new_module(&target)?, target, plan, prediction);
     generator.listing = listing.map(|listing| (listing, String::new()));
 
     let (mut bodies, functions, gates) = (Vec::new(), image.functions.len(), image.gates.len());
@@ -55,9 +53,15 @@ pub fn build(
     }
     let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
     if !plan.is_hosted {
-        define_main(&mut module, program, &link_symbols(&plan.program)).map_err(internal)?;
+        define_main(&mut module, abi::EXECUTABLE_ENTRY, &[Some(program)], &link_symbols(&plan.program))
+            .map_err(internal)?;
     }
     Ok(Built { object: module.finish().emit().map_err(internal)?, listing })
+}
+
+pub(super) fn new_module(target: &Target) -> Result<ObjectModule, String> {
+    let builder = ObjectBuilder::new(target.isa(Effort::Most), "cog", cranelift_module::default_libcall_names());
+    builder.map(ObjectModule::new).map_err(internal)
 }
 
 /// Lays out a `BuiltProgram` and the addresses that follow it.
@@ -104,18 +108,21 @@ fn link_symbols(program: &Program) -> BTreeSet<&'static str> {
     called.chain(wrapped).filter_map(|builtin| builtin.row().link_symbol()).collect()
 }
 
-fn define_main(module: &mut ObjectModule, program: DataId, links: &BTreeSet<&str>) -> Result<(), Box<ModuleError>> {
+/// It calls `entry` with its own arguments, and then the address of each of `data`, or null.
+pub(super) fn define_main(
+    module: &mut ObjectModule,
+    entry: &str,
+    data: &[Option<DataId>],
+    links: &BTreeSet<&str>,
+) -> Result<(), Box<ModuleError>> {
     let mut context = module.make_context();
     context.func.signature.params = [types::I32, types::I64].map(AbiParam::new).to_vec();
     context.func.signature.returns = vec![AbiParam::new(types::I32)];
     let main = module.declare_function("main", Linkage::Export, &context.func.signature)?;
-    let mut with_program = context.func.signature.clone();
-    with_program.params.push(AbiParam::new(types::I64));
-    let entry = module.declare_function(abi::EXECUTABLE_ENTRY, Linkage::Import, &with_program)?;
-    let (entry, program) = (
-        module.declare_func_in_func(entry, &mut context.func),
-        module.declare_data_in_func(program, &mut context.func),
-    );
+    let mut with_data = context.func.signature.clone();
+    with_data.params.extend(data.iter().map(|_| AbiParam::new(types::I64)));
+    let entry = module.declare_function(entry, Linkage::Import, &with_data)?;
+    let entry = module.declare_func_in_func(entry, &mut context.func);
 
     let mut builder_context = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
@@ -128,7 +135,12 @@ fn define_main(module: &mut ObjectModule, program: DataId, links: &BTreeSet<&str
         builder.ins().call(link, &[]);
     }
     let mut arguments = builder.block_params(block).to_vec();
-    arguments.push(builder.ins().symbol_value(types::I64, program));
+    for data in data {
+        arguments.push(match data.map(|data| module.declare_data_in_func(data, builder.func)) {
+            Some(symbol) => builder.ins().symbol_value(types::I64, symbol),
+            None => builder.ins().iconst(types::I64, 0),
+        });
+    }
     let call = builder.ins().call(entry, &arguments);
     let status = builder.inst_results(call)[0];
     builder.ins().return_(&[status]);

@@ -108,10 +108,15 @@ impl Build {
             None => Declarations::parse(&self.declarations).map_err(|mistake| mistake.message),
         };
         let host = host.map_err(|message| Error::new(ErrorKind::Declaration, message))?;
+        self.build_for(&host, files)
+    }
+
+    /// Gives the object and the warnings.
+    pub(crate) fn build_for(&self, host: &Declarations, files: &mut Files) -> Result<(Vec<u8>, String)> {
         let build = || {
             let (mut program, mut all_warnings) = (None, String::new());
             for script in &self.scripts {
-                let (new, warnings) = compile(files, Source::File(script), self.developer, &host)?;
+                let (new, warnings) = compile(files, Source::File(script), self.developer, host)?;
                 program = Some(extended(program, new).0);
                 all_warnings += &warnings;
             }

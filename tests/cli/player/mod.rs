@@ -1,0 +1,1 @@
+//! The player, through `cogc play` and shipped games: what scripts see, and the pixels of the last frame.
