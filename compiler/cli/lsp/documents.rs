@@ -48,9 +48,10 @@ pub fn apply_change(text: &mut String, change: &Value) -> Option<()> {
     Some(())
 }
 
-/// The compiler drops a byte order mark, which the editor counts if it has sent one.
+/// As a `Source` has it, but for a space in place of a byte order mark, which the editor counts if it has sent one.
 pub fn for_compiler(text: &str) -> String {
-    text.strip_prefix('\u{feff}').map_or_else(|| text.to_owned(), |rest| format!(" {rest}"))
+    let text = text.strip_prefix('\u{feff}').map_or_else(|| text.to_owned(), |rest| format!(" {rest}"));
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 pub fn range(source: &Source, span: Span) -> Value {

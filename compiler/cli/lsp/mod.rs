@@ -84,12 +84,13 @@ fn send_parse_error(message: &str) {
 impl Lsp {
     /// As the protocol says, the status is 1 unless the editor asked for a shutdown first.
     pub(super) fn perform(self) -> Result<u8, Failure> {
-        let state = State { declarations: self.declarations, ..State::default() };
+        let mut state = State::default();
+        state.declarations = self.declarations;
         let (mut server, incoming) = (Server { state, stage: Stage::Starting, can_watch_files: false }, incoming());
         loop {
             let message = match incoming.try_recv() {
                 Ok(message) => message,
-                Err(_) if server.report_one() => continue,
+                Err(_) if server.report_one() || server.state.free_an_unused_analysis() => continue,
                 Err(_) => match incoming.recv() {
                     Ok(message) => message,
                     Err(_) => break,

@@ -9,7 +9,6 @@ use crate::tools::editor::{Analysis, File, Place, Reach, Symbol};
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 use std::path::Path;
-use std::rc::Rc;
 
 fn refuse<T>(message: String) -> Result<T, (ErrorCode, String)> {
     Err((ErrorCode::RequestFailed, message))
@@ -31,7 +30,7 @@ impl Question<'_> {
         let mut names: Vec<String> = modules.into_keys().collect();
         names.sort();
         if !names.is_empty() {
-            self.analysis = Rc::new(self.state.analyse(self.document, &mut files, &names));
+            self.analysis = self.state.analyse(self.document, &mut files, &names);
         }
         names
     }

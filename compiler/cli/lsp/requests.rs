@@ -2,8 +2,8 @@
 
 use super::state::State;
 use super::{Answer, documents, renaming, symbols};
-use crate::source::{SourceId, Span};
-use crate::tools::editor::{Analysis, Category, Description};
+use crate::source::{Source, SourceId, Span};
+use crate::tools::editor::{Analysis, Category, Description, File, mended_for_completion};
 use crate::tools::format::{format, saved_like};
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
@@ -19,29 +19,44 @@ pub struct Question<'a> {
     pub params: &'a Value,
 }
 
+enum Ask {
+    /// About a whole text, which needs no analysis.
+    Text(fn(&str) -> Value),
+    Place(fn(Question) -> Answer),
+}
+
 pub fn answer(state: &mut State, method: &str, params: &Value) -> Answer {
-    let (ask, has_position): (fn(Question) -> Answer, bool) = match method {
+    let ask = match method {
         "workspace/symbol" => return Ok(symbols::in_workspace(state, params["query"].as_str().unwrap_or(""))),
-        "textDocument/completion" => (completion, true),
-        "textDocument/hover" => (hover, true),
-        "textDocument/signatureHelp" => (signature_help, true),
-        "textDocument/definition" => (definition, true),
-        "textDocument/references" => (renaming::references, true),
-        "textDocument/prepareRename" => (renaming::prepare, true),
-        "textDocument/rename" => (renaming::rename, true),
-        "textDocument/documentSymbol" => (|asked| Ok(symbols::in_file(asked.analysis.file(Analysis::ENTRY))), false),
-        "textDocument/formatting" => (formatting, false),
+        "textDocument/documentSymbol" => Ask::Text(outline),
+        "textDocument/formatting" => Ask::Text(formatting),
+        "textDocument/completion" => Ask::Place(completion),
+        "textDocument/hover" => Ask::Place(hover),
+        "textDocument/signatureHelp" => Ask::Place(signature_help),
+        "textDocument/definition" => Ask::Place(definition),
+        "textDocument/references" => Ask::Place(renaming::references),
+        "textDocument/prepareRename" => Ask::Place(renaming::prepare),
+        "textDocument/rename" => Ask::Place(renaming::rename),
         _ => return Err((ErrorCode::MethodNotFound, format!("cogc does not answer '{method}'"))),
     };
     let invalid = |message: &str| (ErrorCode::InvalidParams, message.to_owned());
     let document = state.find(&params["textDocument"]["uri"]).ok_or_else(|| invalid("that document is not open"))?;
-    if !state.documents[document].is_cog() {
-        return Ok(Value::Null);
-    }
+    let ask = match ask {
+        _ if !state.documents[document].is_cog() => return Ok(Value::Null),
+        Ask::Text(ask) => return Ok(ask(&state.documents[document].text)),
+        Ask::Place(ask) => ask,
+    };
+    let text = documents::for_compiler(&state.documents[document].text);
+    let offset = documents::offset(&text, &params["position"]).ok_or_else(|| invalid("it needs a position"))? as u32;
     state.look_at_disk(document);
-    let analysis = state.analysis(document);
-    let offset = documents::offset(&analysis.sources()[Analysis::ENTRY].text, &params["position"]);
-    let offset = offset.or((!has_position).then_some(0)).ok_or_else(|| invalid("it needs a position"))? as u32;
+    let analysis = match (method == "textDocument/completion").then(|| mended_for_completion(&text, offset)).flatten() {
+        Some(mended) => {
+            let mut files = state.files();
+            files.unsaved.insert(state.documents[document].path.clone(), mended);
+            state.analyse(document, &mut files, &[])
+        }
+        None => state.analysis(document),
+    };
     ask(Question { state, document, analysis, offset, params })
 }
 
@@ -54,12 +69,7 @@ fn markdown(text: &str) -> Value {
     json!({ "kind": "markdown", "value": text })
 }
 
-fn completion(Question { state, document, mut analysis, offset, .. }: Question) -> Answer {
-    if let Some(mended) = analysis.mended_for_completion(offset) {
-        let mut files = state.files();
-        files.unsaved.insert(state.documents[document].path.clone(), mended);
-        analysis = Rc::new(state.analyse(document, &mut files, &[]));
-    }
+fn completion(Question { state, document, analysis, offset, .. }: Question) -> Answer {
     let found = analysis.completions(offset, || {
         let mut names: Vec<String> = state.modules(document).into_keys().collect();
         names.sort();
@@ -130,9 +140,12 @@ fn definition(Question { state, analysis, offset, .. }: Question) -> Answer {
     Ok(found.into_iter().map(|place| location(state, &analysis, place)).collect())
 }
 
+fn outline(text: &str) -> Value {
+    symbols::in_file(&File::new(Source::new(String::new(), documents::for_compiler(text))))
+}
+
 /// Only a syntax error stops it: a name that is not declared yet is everyday work in an editor.
-fn formatting(Question { state, document, .. }: Question) -> Answer {
-    let text = &state.documents[document].text;
+fn formatting(text: &str) -> Value {
     let formatted = crate::source::decode(text.as_bytes()).ok().and_then(|text| format(&text).ok());
-    Ok(formatted.map_or(Value::Null, |formatted| documents::edits(text, &saved_like(text, &formatted))))
+    formatted.map_or(Value::Null, |formatted| documents::edits(text, &saved_like(text, &formatted)))
 }

@@ -18,6 +18,9 @@ use std::time::SystemTime;
 /// A file that is all mistakes would otherwise flood the editor.
 const MOST_DIAGNOSTICS: usize = 200;
 
+/// A client that never pauses must not make the server grow.
+const MOST_UNUSED: usize = 4;
+
 pub struct Document {
     pub uri: String,
     /// For a text that has no file yet, a name that none has.
@@ -46,6 +49,8 @@ pub struct State {
     pub documents: Vec<Document>,
     pub folders: Vec<PathBuf>,
     pub declarations: Option<PathBuf>,
+    /// Every analysis is held here too. Freeing one takes a while, so that waits until nothing else does.
+    held: Vec<Rc<Analysis>>,
 }
 
 fn written(path: &Path) -> Option<SystemTime> {
@@ -149,17 +154,26 @@ impl State {
             return Rc::clone(known);
         }
         let mut files = self.files();
-        let analysis = Rc::new(self.analyse(index, &mut files, &[]));
+        let analysis = self.analyse(index, &mut files, &[]);
         self.note_read(index, files);
         Rc::clone(self.documents[index].analysis.insert(analysis))
     }
 
-    /// An analysis that is not kept: of other texts than the editor's, or `with` more scripts.
-    pub fn analyse(&mut self, index: usize, files: &mut Files, with: &[String]) -> Analysis {
+    /// An analysis that is not used again: of other texts than the editor's, or `with` more scripts.
+    pub fn analyse(&mut self, index: usize, files: &mut Files, with: &[String]) -> Rc<Analysis> {
         let (setting, path) = (self.setting(index), &self.documents[index].path);
         let bytes = &files.bytes_of(path).unwrap_or_default();
-        workspace::Script { path, bytes, project: &setting.project, host: &setting.host, with }
-            .load(files, Analysis::new)
+        let script = workspace::Script { path, bytes, project: &setting.project, host: &setting.host, with };
+        if self.held.len() > self.documents.len() + MOST_UNUSED {
+            self.held.retain(|analysis| Rc::strong_count(analysis) > 1);
+        }
+        Rc::clone(self.held.push_mut(Rc::new(script.load(files, Analysis::new))))
+    }
+
+    /// Gives whether there was one to free.
+    pub fn free_an_unused_analysis(&mut self) -> bool {
+        let unused = self.held.iter().position(|analysis| Rc::strong_count(analysis) == 1);
+        unused.map(|index| self.held.swap_remove(index)).is_some()
     }
 
     /// The scripts of a document's project, by their names for `use`.

@@ -42,5 +42,5 @@ fn parse_tokens(mistakes: &mut Mistakes) -> Result<File, Hopeless> {
         message: "the file ends in the middle of a statement".to_owned(),
     })?;
     let spawned_scripts = builder.spawned_scripts;
-    Ok(File { statements, spawned_scripts, comments: lexed.comments, is_hopeless: false })
+    Ok(File { statements, spawned_scripts, lexemes: lexed.lexemes, comments: lexed.comments, is_hopeless: false })
 }

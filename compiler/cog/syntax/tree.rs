@@ -3,7 +3,7 @@
 //! Chains that can be any length (`a + b + c`, `a.b.c`, `else if`) are lists. So the tree is only
 //! as deep as the text is nested, which the lexer limits, and anything may recurse on it.
 
-use crate::cog::lex::Format;
+use crate::cog::lex::{Format, Lexeme};
 use crate::source::Span;
 use cog_runtime::operator::{Arithmetic, Comparison, Unary};
 use std::rc::Rc;
@@ -11,6 +11,8 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct File {
     pub statements: Block,
+    /// For the editor, which gets about by tokens.
+    pub lexemes: Vec<Lexeme>,
     pub comments: Vec<Span>,
     /// The scripts that calls spelt `Scene.spawn(name, { script: "..." })` name.
     pub spawned_scripts: Vec<Rc<str>>,

@@ -3,7 +3,7 @@
 use super::{Analysis, Category, Description, File, Place, Symbol};
 use crate::cog::check::tree::ItemKind;
 use crate::cog::lex::Token;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::tools::reference::Home;
 use rustc_hash::FxHashSet;
 
@@ -39,38 +39,33 @@ impl File {
     }
 }
 
-impl Analysis {
-    /// A half-typed statement has no types, which matters for a member of a parameter that it declares
-    /// itself: `enemies.filter(e => e.`. Gives the text with the cursor's line made whole, if so.
-    pub fn mended_for_completion(&self, offset: u32) -> Option<String> {
-        let file = self.file(Self::ENTRY);
-        let (text, line) = (&file.source.text, file.source.line_span(file.source.line_of(offset)));
-        let index = file.index_at(start_of_word(text, offset));
-        let has_no_type = |token: usize| {
-            !self.checked.variables.iter().any(|known| known.place == (Self::ENTRY, file.lexemes[token].span))
-        };
-        if !matches!(file.before(index), Token::Dot | Token::OptionalDot)
-            || !file.locals_at(index).take(1).any(|local| has_no_type(local.token))
-        {
-            return None;
-        }
-        let on_line = file.index_at(line.start)..file.index_at(line.end);
-        let unclosed = on_line.clone().rev().filter(|at| file.token(*at) == Token::Invalid);
-        let mut ending: String = unclosed
-            .filter_map(|at| Some([')', ']'][["(", "["].iter().position(|opener| *opener == file.text(at))?]))
-            .collect();
-        let has = |wanted: &[Token]| on_line.clone().any(|at| wanted.contains(&file.token(at)));
-        if has(&[Token::If, Token::While, Token::For]) && !has(&[Token::OpenBrace]) {
-            ending += " { }";
-        }
-        let (before, rest) = text.split_at(offset as usize);
-        let (rest_of_line, after) = rest.split_at(
-            (file.lexemes[on_line.end.max(1).min(file.lexemes.len()) - 1].span.end.clamp(offset, line.end) - offset)
-                as usize,
-        );
-        Some(format!("{before}_{rest_of_line}{ending}{after}"))
+/// A half-typed statement has no types, which matters for a member of a parameter that it declares
+/// itself: `enemies.filter(e => e.`. Gives the text with the cursor's line made whole, if so.
+pub fn mended_for_completion(text: &str, offset: u32) -> Option<String> {
+    let (before, rest) = text.split_at(offset as usize);
+    let (earlier, typed) = before.split_at(before.rfind('\n').map_or(0, |end| end + 1));
+    let is_member = text[..start_of_word(text, offset) as usize].ends_with('.');
+    if !is_member || !typed.contains("=>") && !earlier.trim_end().ends_with("=>") {
+        return None;
     }
+    let (rest_of_line, later) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
+    let line = File::new(Source::new(String::new(), format!("{typed}_{rest_of_line}")));
+    let last = line.lexemes.iter().rposition(|lexeme| lexeme.span.start < lexeme.span.end)?;
+    let mut ending = String::new();
+    if !matches!(line.text(last), "{" | "(" | "[" | ",") {
+        for unclosed in (0..last).rev().filter(|at| line.token(*at) == Token::Invalid) {
+            ending
+                .extend([("(", ')'), ("[", ']')].iter().find(|pair| pair.0 == line.text(unclosed)).map(|pair| pair.1));
+        }
+        let has = |wanted: &[Token]| line.lexemes.iter().any(|lexeme| wanted.contains(&lexeme.token));
+        let lacks_block = has(&[Token::If, Token::While, Token::For]) && !has(&[Token::OpenBrace]);
+        ending += if lacks_block && !later.trim_start().starts_with('{') { " { }" } else { "" };
+    }
+    let (code, comment) = line.source.text.split_at(line.lexemes[last].span.end as usize);
+    Some(format!("{earlier}{code}{ending}{comment}{later}")).filter(|_| code.len() > typed.len())
+}
 
+impl Analysis {
     /// The likeliest come first. `modules` lists the project's scripts as `use` spells them.
     pub fn completions(&self, offset: u32, modules: impl FnOnce() -> Vec<String>) -> Vec<(String, Description)> {
         let file = self.file(Self::ENTRY);

@@ -31,8 +31,12 @@ fn is_opener(token: Token) -> bool {
 impl File {
     pub fn new(source: Source) -> File {
         let lexed = lex(&mut Mistakes::new(SourceId(0), &source)).unwrap_or_default();
+        File::lexed(source, lexed.lexemes, lexed.comments)
+    }
+
+    pub fn lexed(source: Source, lexemes: Vec<Lexeme>, comments: Vec<Span>) -> File {
         let (mut parents, mut ends, mut open) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, lexeme) in (0..).zip(&lexed.lexemes) {
+        for (index, lexeme) in (0..).zip(&lexemes) {
             parents.push(open.last().copied());
             ends.push(index);
             if is_opener(lexeme.token) {
@@ -41,7 +45,6 @@ impl File {
                 ends[opener as usize] = index;
             }
         }
-        let (lexemes, comments) = (lexed.lexemes, lexed.comments);
         let mut file = File { source, lexemes, comments, declarations: Vec::new(), parents, ends };
         file.declarations = declarations::find(&file);
         file

@@ -16,6 +16,7 @@ mod tests;
 mod types;
 mod values;
 
+pub use completion::mended_for_completion;
 pub use declarations::{Declaration, Declares};
 pub use describe::{Category, Description};
 pub use file::File;
@@ -46,6 +47,8 @@ pub struct Analysis {
     types: OnceCell<RefCell<Types>>,
     /// A call in a chain asks twice what is before it, which would double the work at each link.
     holders: RefCell<FxHashMap<Place, values::Holder>>,
+    /// A search for references asks about the same member many times.
+    members: RefCell<FxHashMap<(values::Holder, String), symbols::Meaning>>,
 }
 
 impl Analysis {
@@ -67,6 +70,7 @@ impl Analysis {
             given: OnceCell::new(),
             types: OnceCell::new(),
             holders: RefCell::default(),
+            members: RefCell::default(),
             project,
             checked,
             host,
@@ -84,8 +88,11 @@ impl Analysis {
     }
 
     pub fn file(&self, id: SourceId) -> &File {
-        let Source { path, text, .. } = &self.project.sources[id];
-        self.files[id.index()].get_or_init(|| File::new(Source::new(path.clone(), text.clone())))
+        self.files[id.index()].get_or_init(|| {
+            let (Source { path, text, .. }, syntax) =
+                (&self.project.sources[id], &self.project.files[id.index()].syntax);
+            File::lexed(Source::new(path.clone(), text.clone()), syntax.lexemes.clone(), syntax.comments.clone())
+        })
     }
 
     fn given(&self) -> &[Entry] {

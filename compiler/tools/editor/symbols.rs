@@ -25,7 +25,7 @@ pub enum Symbol {
     Key,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Meaning {
     /// A member can be that of several classes.
     pub symbols: Vec<Symbol>,

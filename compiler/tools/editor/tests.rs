@@ -70,7 +70,7 @@ fn half_typed_code_gets_answers() {
             println!("{} at {start}, typing {typed:?}", path.display());
 
             let (analysis, offset) = (analyse(&path, &text), (start + typed.len()) as u32);
-            let mended = analysis.mended_for_completion(offset).map(|mended| analyse(&path, &mended));
+            let mended = super::mended_for_completion(&text, offset).map(|mended| analyse(&path, &mended));
             answers += mended.as_ref().unwrap_or(&analysis).completions(offset, Vec::new).len().min(1);
             analysis.signatures(offset);
             let file = analysis.file(Analysis::ENTRY);

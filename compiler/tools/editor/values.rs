@@ -12,7 +12,7 @@ use crate::tools::reference::{Entry, Home, Kind, Origin};
 /// A chain can be any length, and following it back to its start recurses.
 const LONGEST_CHAIN: u32 = 200;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Holder {
     Module(SourceId),
     Library(String),
@@ -192,6 +192,15 @@ impl Analysis {
     }
 
     pub(super) fn member(&self, holder: Holder, name: &str) -> Meaning {
+        let key = (holder.clone(), name.to_owned());
+        let known = self.members.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let found = self.find_member(holder, name);
+            self.members.borrow_mut().entry(key).or_insert(found).clone()
+        })
+    }
+
+    fn find_member(&self, holder: Holder, name: &str) -> Meaning {
         let Members { found, is_guess } = self.members(&holder, Some(name));
         let mut symbols: Vec<Symbol> = Vec::new();
         for (_, symbol) in found {

@@ -28,8 +28,11 @@ pub enum Refusal {
 /// Takes text whose lines end in LF.
 pub fn format(text: &str) -> Result<String, Refusal> {
     let (original, mut mistakes) = (Source::new(String::new(), text.to_owned()), Vec::new());
-    syntax::parse(SourceId(0), &original, &mut mistakes);
-    let wanted = pieces::read(&original).filter(|_| mistakes.is_empty()).ok_or(Refusal::SyntaxError)?;
+    let parsed = syntax::parse(SourceId(0), &original, &mut mistakes);
+    if !mistakes.is_empty() {
+        return Err(Refusal::SyntaxError);
+    }
+    let wanted = pieces::of(&original, &parsed.lexemes, &parsed.comments);
     let (mut before, mut after) = (text.to_owned(), breaks::lay_out(wanted.clone()));
     for _ in 0..MOST_PASSES {
         if after == before {

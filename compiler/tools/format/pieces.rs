@@ -86,8 +86,12 @@ struct Reader<'t> {
 pub fn read(source: &Source) -> Option<Vec<Piece<'_>>> {
     let mut mistakes = Mistakes::new(SourceId(0), source);
     let lexed = lex(&mut mistakes).ok().filter(|_| mistakes.found.is_empty())?;
-    let mut reader = Reader { source, pieces: Vec::new(), open: Vec::new(), offset: 0 };
-    let (lexemes, mut comments) = (with_whole_strings(&lexed.lexemes), lexed.comments.iter().copied().peekable());
+    Some(of(source, &lexed.lexemes, &lexed.comments))
+}
+
+pub fn of<'t>(source: &'t Source, lexemes: &[Lexeme], comments: &[Span]) -> Vec<Piece<'t>> {
+    let mut reader = Reader { source, pieces: Vec::with_capacity(lexemes.len()), open: Vec::new(), offset: 0 };
+    let (lexemes, mut comments) = (with_whole_strings(lexemes), comments.iter().copied().peekable());
     let token_at = |index: Option<usize>| index.and_then(|index| lexemes.get(index)).map_or(Token::End, |at| at.token);
     for (index, lexeme) in lexemes.iter().enumerate() {
         while let Some(comment) = comments.next_if(|comment| comment.start < lexeme.span.start) {
@@ -106,7 +110,7 @@ pub fn read(source: &Source) -> Option<Vec<Piece<'_>>> {
         }
     }
     comments.for_each(|comment| reader.comment(comment));
-    Some(reader.pieces)
+    reader.pieces
 }
 
 fn with_whole_strings(lexemes: &[Lexeme]) -> Vec<Lexeme> {
