@@ -1,6 +1,7 @@
 //! The names that a script has without setting or defining them: the runtime's, and over those the host's.
 
 use super::super::tree::{Callee, Given};
+use cog_runtime::builtins::libraries::hosts_of;
 use cog_runtime::builtins::{self, BuiltinId, Owner};
 use cog_runtime::declarations::{Declarations, HostId, HostKind};
 
@@ -65,6 +66,15 @@ pub fn value<'s>(host: &Declarations, name: &'s str) -> Option<Given<'s>> {
     let has = |kind| host.find(kind, Some("Entity"), own).is_some();
     let is_field = has(HostKind::Getter) || object.is_none() && matches!(own, "name" | "id");
     is_field.then(|| Given::Field { object, name: own, is_writable: has(HostKind::Setter) })
+}
+
+/// Whether q0lang itself has the name. A script that assigns any other of the host's read-only
+/// values, such as `player.grounded`, means a variable of its own that lasts from run to run.
+pub fn is_set_before_each_run(name: &str, given: Given) -> bool {
+    match given {
+        Given::Field { name, .. } => hosts_of(&format!("self.{name}")).is_some(),
+        _ => hosts_of(name).is_some() && name != "label",
+    }
 }
 
 /// The host's values that a misspelt `name` may have been meant for.

@@ -109,8 +109,8 @@ impl<'s> Checker<'s, '_> {
         match given::value(self.host, name) {
             Some(field @ Given::Field { is_writable: true, .. }) => return Meaning::Given(field),
             Some(given) if !self.summary.assigned.contains(name) => return Meaning::Given(given),
-            Some(given) => _ = self.summary.copied.insert(name, given),
-            None => {}
+            Some(given) if given::is_set_before_each_run(name, given) => _ = self.summary.copied.insert(name, given),
+            _ => {}
         }
         *self.summary.variable_uses.entry(name).or_default() += self.weight();
         Meaning::Shared

@@ -41,16 +41,18 @@ impl Body<'_, '_> {
             Expression::Chain(first, rest) if !matches!(rest[0].0, Operator::And | Operator::Or) => {
                 self.fold(first, rest)
             }
-            Expression::Not(_) | Expression::Chain(..) => {
-                let (dst, end) = (self.code.allocate(), self.code.new_label());
-                let [no, yes] = [false, true].map(|truth| self.constant(Constant::Bool(truth)));
-                self.code.copy(dst, no);
-                self.branch(expression, false, end);
-                self.code.copy(dst, yes);
-                self.code.place_label(end);
-                Value::of(Operand::Reg(dst), Tag::Bool)
-            }
+            Expression::Not(_) | Expression::Chain(..) => self.truth(expression),
         }
+    }
+
+    pub(super) fn truth(&mut self, expression: &Expression) -> Value {
+        let (dst, end) = (self.code.allocate(), self.code.new_label());
+        let [no, yes] = [false, true].map(|truth| self.constant(Constant::Bool(truth)));
+        self.code.copy(dst, no);
+        self.branch(expression, false, end);
+        self.code.copy(dst, yes);
+        self.code.place_label(end);
+        Value::of(Operand::Reg(dst), Tag::Bool)
     }
 
     pub(super) fn in_own_register(&mut self, expression: &Expression) -> Reg {

@@ -94,6 +94,7 @@ impl<'a> Output<'a> {
                 body.code.copy(register, unset);
             }
         }
+        (1..).zip(&function.locals).for_each(|(register, local)| body.code.declare(Reg(register), local.name, false));
         body.load_variables();
         (1..=count as u32)
             .for_each(|parameter| body.convert(Reg(parameter), Tags::of(&[Tag::Int, Tag::Object]), "from_host"));
@@ -130,6 +131,7 @@ impl Body<'_, '_> {
     fn load_variables(&mut self) {
         let layout = self.output.state;
         self.variables = self.code.temporary(|dst| Op::GetSlot { dst, object: Reg(0), layout, slot: VARIABLES_SLOT });
+        self.code.declare(self.variables, VARIABLES, true);
     }
 
     /// The runtime fills the fields. What they are given here only tells prediction what to expect.
@@ -161,6 +163,7 @@ impl Body<'_, '_> {
         let value = self.q0_builtin(mark, "variables", vec![Operand::Reg(offered), ident]);
         self.code.emit(Op::SetSlot { object: Reg(0), layout: state, slot: VARIABLES_SLOT, value, first: true });
         self.variables = mark;
+        self.code.declare(mark, VARIABLES, true);
     }
 
     fn copy_host_values(&mut self) {

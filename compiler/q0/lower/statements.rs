@@ -4,6 +4,7 @@ use super::super::tree::*;
 use super::Body;
 use crate::cog::building::Label;
 use crate::ir::{Arithmetic, Comparison, Constant, FunctionId, Op, Operand, Reg, Test};
+use cog_runtime::declarations::HostKind;
 use cog_runtime::q0lang::{function_key, listener_key};
 
 impl<'a> Body<'_, 'a> {
@@ -21,8 +22,8 @@ impl<'a> Body<'_, 'a> {
         match statement {
             StatementKind::Import(_) | StatementKind::Broken => {}
             StatementKind::Assign(target, value) => {
-                let value = self.value(value).operand;
-                self.assign(target, value);
+                let value = if self.takes_a_bool(target) { self.truth(value) } else { self.value(value) };
+                self.assign(target, value.operand);
             }
             StatementKind::Call(call) | StatementKind::Command(call) => _ = self.call(call),
             &StatementKind::Listen { event, handler, is_on } => {
@@ -69,6 +70,15 @@ impl<'a> Body<'_, 'a> {
     fn define(&mut self, key: &str, function: FunctionId) {
         let value = self.code.temporary(|dst| Op::NewFunction { dst, function, context: Some(Operand::Reg(Reg(0))) });
         self.set_shared(key, Operand::Reg(value));
+    }
+
+    /// So that `self.playing = 0` stops it.
+    fn takes_a_bool(&self, target: &Variable) -> bool {
+        let (Meaning::Given(Given::Field { name, .. }), host) = (target.meaning, self.output.host) else {
+            return false;
+        };
+        let getter = host.find(HostKind::Getter, Some("Entity"), name);
+        getter.is_some_and(|getter| host.functions[getter.index()].result.as_deref() == Some("bool"))
     }
 
     fn assign(&mut self, target: &Variable, value: Operand) {
@@ -119,6 +129,11 @@ impl<'a> Body<'_, 'a> {
             Expression::Number(_) => self.value(bound).operand,
             _ => Operand::Reg(self.in_own_register(bound)),
         });
+        for (bound, role) in [(Operand::Reg(counter), "counter"), (end, "end"), (step, "step")] {
+            if let Operand::Reg(register) = bound {
+                self.code.declare(register, &format!("<{role} {}>", variable.name.text), false);
+            }
+        }
         let (mark, current, zero) = (self.code.mark(), Operand::Reg(counter), self.constant(Constant::Float(0.0)));
         self.q0_builtin(mark, "range", vec![current, end, step]);
         self.code.release(mark);
