@@ -8,6 +8,7 @@ mod embedding {
     mod fixture;
     mod host_functions;
     mod host_types;
+    mod live_coding;
     mod os_threads;
     mod q0lang;
     mod resources;

@@ -29,6 +29,12 @@ fn check_cases(mode: Mode) {
     let mut cases = Vec::new();
     find_cases(&root, &mut cases);
     cases.retain(|path| name_of(path).contains(&filter));
+    if mode == Mode::Reload {
+        // Most of the others end in their first frame, before any reload.
+        cases.retain(|path| {
+            path.strip_prefix(&root).unwrap().iter().any(|folder| folder == "threads" || folder == "scene")
+        });
+    }
     check_all(&cases, |path| check_script(path, mode).map_err(|why| format!("{}: {why}", name_of(path))));
 }
 
@@ -65,6 +71,11 @@ fn suspend() {
 #[test]
 fn collect() {
     check_cases(Mode::Collect);
+}
+
+#[test]
+fn reload() {
+    check_cases(Mode::Reload);
 }
 
 /// The judge is all that stands between a broken compiler and a green run, so it must be seen to object.

@@ -1,10 +1,14 @@
 //! `cogc run`.
 
+mod live;
+pub mod watch;
+
 use super::Failure;
 use super::script::Script;
 use crate::codegen::jit::Jit;
 use crate::plan::explain::Tally;
 use clap::Args;
+use cog_runtime::abi::TestMode;
 use cog_runtime::runner::{self, Options};
 use std::io::Write;
 use std::time::Duration;
@@ -19,6 +23,9 @@ pub struct Run {
     /// Sleep between frames, to run 60 a second
     #[arg(long)]
     realtime: bool,
+    /// Reload the script's files whenever one is saved. It runs in real time, until it is ended
+    #[arg(long, conflicts_with = "explain")]
+    watch: bool,
     /// End a hook that runs this long without waiting or returning
     #[arg(long, value_name = "SECONDS", value_parser = runner::parse_seconds)]
     timeout: Option<Duration>,
@@ -32,12 +39,22 @@ pub struct Run {
 
 impl Run {
     pub(super) fn perform(self) -> Result<u8, Failure> {
-        let Run { script, frames, realtime, timeout, explain, arguments } = self;
+        let Run { script, frames, realtime, watch, timeout, explain, arguments } = self;
+        let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        let options = Options {
+            frames,
+            realtime: realtime || watch,
+            timeout,
+            root: None,
+            arguments,
+            test_mode: script.test_mode,
+        };
+        if watch || script.test_mode == TestMode::Reload {
+            return live::run(&script, options, watch);
+        }
         let (mut plan, prediction) = script.plan(None, false)?;
         let tally = explain.then(|| Tally::attach(&mut plan));
         let image = plan.image();
-        let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-        let options = Options { frames, realtime, timeout, root: None, arguments, test_mode: script.test_mode };
         let status = runner::run(image, Box::new(Jit::new(plan, prediction)?), options);
         if let Some(tally) = tally {
             let _ = std::io::stderr().write_all(tally.report().as_bytes());

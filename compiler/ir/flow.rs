@@ -150,13 +150,14 @@ impl Function {
         self.ops().map(header_of).collect()
     }
 
-    /// The variables that a wait here keeps although nothing reads them again, since an edit may come to.
+    /// The context and the variables, which a wait here keeps even if nothing reads them again, since an edit may come to.
     pub fn kept_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
-        let variables = if self.waits.binary_search(&pc).is_ok() { &self.variables[..] } else { &[] };
+        let is_wait = self.waits.binary_search(&pc).is_ok();
+        let variables = if is_wait { &self.variables[..] } else { &[] };
         let is_kept = move |variable: &&super::Variable| {
             variable.from <= pc && pc < variable.to && !variable.name.starts_with('<')
         };
-        variables.iter().filter(is_kept).map(|variable| variable.register)
+        variables.iter().filter(is_kept).map(|variable| variable.register).chain(is_wait.then_some(Reg(0)))
     }
 
     /// The position after the loop whose header is at `header`.

@@ -21,7 +21,7 @@ impl Linker<'_> {
         function
     }
 
-    fn renumber<'o>(&mut self, operands: impl IntoIterator<Item = &'o mut Operand>) {
+    pub(super) fn renumber<'o>(&mut self, operands: impl IntoIterator<Item = &'o mut Operand>) {
         for operand in operands {
             if let Operand::Constant(id) = operand {
                 *id = self.constant(*id);
@@ -30,7 +30,7 @@ impl Linker<'_> {
     }
 
     /// No pattern here has a `..`, so that a field added to an operation cannot be forgotten.
-    fn renumber_op(&mut self, op: &mut Op) {
+    pub(super) fn renumber_op(&mut self, op: &mut Op) {
         match op {
             Op::Enter | Op::Start | Op::Loop { end: _ } | Op::Repeat { header: _ } | Op::Jump { to: _ } => {}
             Op::Next { walk: _, key: _, item: _, done: _ } => {}

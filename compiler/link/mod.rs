@@ -9,11 +9,14 @@
 //! chains of any length.
 
 mod code;
+mod left_over;
 mod matching;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod units;
+
+pub use left_over::keep_left_over;
 
 use crate::ir::{ConstantId, ConstantKey, FileId, FunctionId, LayoutId, Program, TextId, TypeId, UnitId};
 use rustc_hash::FxHashMap;

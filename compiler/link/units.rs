@@ -53,7 +53,7 @@ impl Linker<'_> {
         self.functions.extend(ours.functions.iter().copied().zip(theirs.functions.iter().copied()));
     }
 
-    fn append_unit(&mut self, index: usize) {
+    pub(super) fn append_unit(&mut self, index: usize) {
         let (unit, key) = (&self.new.tables.units[index], &self.new.keys.units[index]);
         let appended = Unit {
             state: self.layout(unit.state),

@@ -26,6 +26,7 @@ pub fn blank(function: &Function) -> FunctionOutline {
         likeness: 0,
         captures: None,
         reads_context: false,
+        live_at_entry: 0,
         required: signature.required,
         parameters: signature.parameters,
         line: function.code[0].place.line,
@@ -54,6 +55,10 @@ fn is_point(op: &Op) -> bool {
     }
 }
 
+fn bits(depth: u32, is_live: impl Fn(Reg) -> bool) -> u64 {
+    (0..depth.min(64)).filter(|register| is_live(Reg(*register))).fold(0, |live, register| live | 1 << register)
+}
+
 impl Outliner<'_> {
     pub(super) fn describe(&mut self, id: FunctionId) {
         // The walk changes the outline, and only reads the program.
@@ -65,8 +70,7 @@ impl Outliner<'_> {
     fn walk(&mut self, id: FunctionId, functions: &[Function]) {
         let function = &functions[id.index()];
         // A frame too large to specialise drops nothing.
-        let has_points = function.ops().any(|(_, op)| is_point(op));
-        let liveness = (has_points && function.registers <= MOST_REGISTERS).then(|| Liveness::of(function));
+        let liveness = (function.registers <= MOST_REGISTERS).then(|| Liveness::of(function));
         let (mut holders, mut points, mut loops) = (Holders::new(function), Vec::new(), Vec::new());
         let (mut digest, mut likeness, mut reads_context) = (self.digest_of_all_but_code(function), 0, false);
         for (pc, op) in function.ops() {
@@ -119,6 +123,8 @@ impl Outliner<'_> {
         }
         let described = self.function_mut(id);
         (described.digest, described.likeness, described.reads_context) = (digest.0, likeness, reads_context);
+        let is_live = |register| liveness.as_ref().is_none_or(|liveness| liveness.is_live(Pc(0), register));
+        described.live_at_entry = bits(function.signature.parameters + 1, is_live);
         (described.points, described.holders) = (points, holders.finish());
     }
 
@@ -217,8 +223,7 @@ fn point(
     loops: usize,
 ) -> Point {
     let (instruction, result) = (&function.code[pc.index()], function.op(pc).call_result());
-    let is_live = |register: &u32| {
-        let register = Reg(*register);
+    let is_live = |register| {
         liveness.is_none_or(|liveness| match result {
             Some(_) => liveness.outlives_call(function, pc, register),
             None => liveness.is_live(pc, register),
@@ -234,8 +239,9 @@ fn point(
         depth: instruction.depth,
         loops: loops as u32,
         cleanups: function.handlers_at(pc).filter(|handler| handler.kind == HandlerKind::Cleanup).count() as u32,
-        live: (0..instruction.depth.min(64)).filter(is_live).fold(0, |live, register| live | 1 << register),
+        live: bits(instruction.depth, is_live),
         keeps_variables: false,
+        computed: super::new_locals::computed_after(function, pc),
         is_last: is_returned && instruction.handler.is_none(),
     }
 }

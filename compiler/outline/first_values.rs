@@ -25,7 +25,7 @@ struct Cut {
 }
 
 /// For each operation, the first that jumps forward to it, or else itself.
-fn earliest_jumps(function: &Function) -> Vec<usize> {
+pub fn earliest_jumps(function: &Function) -> Vec<usize> {
     let mut earliest: Vec<usize> = (0..function.code.len()).collect();
     for (pc, op) in function.ops() {
         op.jump_target().into_iter().for_each(|to| earliest[to.index()] = earliest[to.index()].min(pc.index()));
@@ -33,10 +33,16 @@ fn earliest_jumps(function: &Function) -> Vec<usize> {
     earliest
 }
 
-/// Where the expression begins that has left `value` before `end`. It reads no register from before that but the context and `known`.
-fn start_of(function: &Function, jumps: &[usize], value: Operand, end: usize, known: Option<Reg>) -> Option<usize> {
+/// Where the expression begins that has left `value` before `end`. It reads no register from before that but the context and the known.
+pub fn start_of(
+    function: &Function,
+    jumps: &[usize],
+    value: Operand,
+    end: usize,
+    is_known: &dyn Fn(Reg) -> bool,
+) -> Option<usize> {
     let Operand::Reg(result) = value else { return Some(end) };
-    let is_given = |register: &Reg| *register == Reg(0) || Some(*register) == known;
+    let is_given = |register: &Reg| *register == Reg(0) || is_known(*register);
     let mut wanted: Vec<Reg> = [result].into_iter().filter(|register| !is_given(register)).collect();
     let (mut start, mut entered_from) = (end, if wanted.is_empty() { end } else { jumps[end] });
     while !wanted.is_empty() || entered_from < start {
@@ -54,7 +60,7 @@ fn start_of(function: &Function, jumps: &[usize], value: Operand, end: usize, kn
 }
 
 /// Whether nothing in them leads anywhere but to another of them, or to their end.
-fn is_whole(function: &Function, ops: &Range<usize>) -> bool {
+pub fn is_whole(function: &Function, ops: &Range<usize>) -> bool {
     let is_inside = |pc: Pc| (ops.start..=ops.end).contains(&pc.index());
     let outer = function.code[ops.end].handler;
     ops.clone().map(Pc::new).all(|pc| {
@@ -96,13 +102,13 @@ impl Outliner<'_> {
                         matches!(function.op(Pc(store.0 - 1)), Op::ModuleState { dst, .. } if *dst == object);
                     let end = store.index() - usize::from(is_fetched);
                     let instance = (self.outline.layout(own).kind == LayoutKind::Instance).then_some(object);
-                    let start = start_of(function, &jumps, value, end, instance);
+                    let start = start_of(function, &jumps, value, end, &|register| Some(register) == instance);
                     cuts.extend(start.map(|start| Cut { slot, ops: start..end, value, instance, store }));
                 }
                 Op::NewObject { layout, ref values, .. } if layout == own => {
                     let mut end = store.index();
                     for (slot, &value) in values.iter().enumerate().rev() {
-                        let Some(start) = start_of(function, &jumps, value, end, None) else { break };
+                        let Some(start) = start_of(function, &jumps, value, end, &|_| false) else { break };
                         cuts.push(Cut { slot: slot as u32, ops: start..end, value, instance: None, store });
                         end = start;
                     }

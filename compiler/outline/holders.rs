@@ -101,10 +101,11 @@ impl<'f> Holders<'f> {
     fn name(&mut self, register: Reg, name: &str, role: Role, to: Pc) {
         let Register { held, variable, .. } = &mut self.registers[register.index()];
         // Hidden ones may be renamed with their loop's variable, but never change their job.
+        let job = Digest::of(name.split(' ').next().unwrap_or(name));
         if name.starts_with('<') {
-            held.origin = held.origin.and(Digest::of(name.split(' ').next().unwrap_or(name)));
+            held.origin = held.origin.and(job);
         }
-        *variable = Some((to, Digest::of(name)));
+        *variable = Some((to, job));
         let first = held.first;
         let holder = self.list(register);
         (holder.name, holder.to, holder.first) = (name.to_owned(), to, first);

@@ -7,6 +7,9 @@ mod code;
 mod digest;
 mod first_values;
 mod holders;
+mod new_locals;
+
+pub use new_locals::compute_after;
 
 use crate::ir::{Constant, FunctionId, LayoutId, LayoutKind, Op, Pc, Place, Program, UnitId};
 use cog_runtime::image::{FieldOutline, FunctionOutline, LayoutOutline, Outline, UnitOutline};

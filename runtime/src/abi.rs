@@ -15,10 +15,10 @@ use std::mem::offset_of;
 
 pub use crate::heap::offsets::*;
 pub use crate::heap::{MIXED, Shape, Slot, size_class};
-pub use crate::host::{JitFactory, Loaded, Loader, Source};
+pub use crate::host::{Completed, Edit, JitFactory, Loaded, Loader, Revision, Source};
 pub use crate::native::{Code, Compiler, Helper};
 pub use crate::ops::member_offsets::*;
-pub use crate::reload::{Kept, Matching};
+pub use crate::reload::{Kept, Matching, NewLocal};
 
 pub const RETURNED: u64 = 0;
 /// Only from a specialised function: the result has an unpredicted type, and is at `RESULT`.
@@ -110,15 +110,18 @@ pub enum TestMode {
     Suspend,
     /// As `Suspend`, with a collection at every pause that follows an allocation.
     Collect,
+    /// The unchanged source is reloaded before every frame.
+    Reload,
 }
 
 impl TestMode {
-    pub const ALL: [(TestMode, &str); 6] = [
+    pub const ALL: [(TestMode, &str); 7] = [
         (TestMode::Off, "off"),
         (TestMode::Eager, "eager"),
         (TestMode::Generic, "generic"),
         (TestMode::Exits, "exits"),
         (TestMode::Suspend, "suspend"),
         (TestMode::Collect, "collect"),
+        (TestMode::Reload, "reload"),
     ];
 }

@@ -44,7 +44,6 @@ mod number;
 #[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod ops;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
-#[allow(dead_code, reason = "its callers are still to come")]
 mod reload;
 mod scene;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]

@@ -161,12 +161,32 @@ impl World {
             self.heap.note_root(state);
             module_states.push(state);
         }
+        self.install_code(image, compiler, module_states);
+        Ok(())
+    }
+
+    /// Takes on a program with numbers of its own, and no module states. The heap must be carried over to it next.
+    pub(crate) fn replace_program(&mut self, image: Image, compiler: Box<dyn Compiler>) -> Result<(), OutOfMemory> {
+        let mut texts = Vec::with_capacity(image.tables.texts.len());
+        for text in &image.tables.texts {
+            let known = self.members.text_id(text).map(|id| self.text(id));
+            let text = known.map_or_else(|| self.heap.new_interned_text(text), Ok)?;
+            self.heap.note_root(text.into());
+            texts.push(text);
+        }
+        self.texts = texts;
+        let module_states = vec![Value::NULL; image.tables.units.len()];
+        self.install_code(image, compiler, module_states);
+        Ok(())
+    }
+
+    fn install_code(&mut self, image: Image, compiler: Box<dyn Compiler>, module_states: Vec<Value>) {
+        let tables = &image.tables;
         let constants = tables.constants.iter().map(|constant| constant_value(*constant, &self.texts)).collect();
         self.machine.install(&image, compiler, constants, module_states);
         self.members = Members::new(tables, &self.texts);
         self.machine.names = self.members.names();
         self.image = image;
-        Ok(())
     }
 
     pub(crate) fn add_argument(&mut self, argument: &str) -> Result<(), OutOfMemory> {

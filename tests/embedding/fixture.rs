@@ -40,6 +40,11 @@ pub fn jit_only(body: fn(&Way) -> Result<()>) {
     one_way(false, TestMode::Eager, body);
 }
 
+pub fn every_jit_way(body: fn(&Way) -> Result<()>) {
+    jit_only(body);
+    one_way(false, TestMode::Collect, body);
+}
+
 pub fn built_only(body: fn(&Way) -> Result<()>) {
     one_way(true, TestMode::Off, body);
 }

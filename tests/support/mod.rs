@@ -34,6 +34,8 @@ pub enum Mode {
     Suspend,
     /// Collects garbage at every chance.
     Collect,
+    /// Reloads the unchanged source before every frame.
+    Reload,
 }
 
 impl Mode {
@@ -46,6 +48,7 @@ impl Mode {
             Mode::Exits => &["--test-mode", "exits"],
             Mode::Suspend => &["--test-mode", "suspend"],
             Mode::Collect => &["--test-mode", "collect"],
+            Mode::Reload => &["--test-mode", "reload"],
         }
     }
 }

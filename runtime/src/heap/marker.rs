@@ -285,6 +285,11 @@ impl Marker {
         }
     }
 
+    /// The roots that a major collection has just been given.
+    pub(super) fn unscanned_roots(&self) -> impl Iterator<Item = &Cell> {
+        self.unscanned[OLD].cells.iter().chain(&self.listed)
+    }
+
     pub(super) fn is_pruned(&self) -> bool {
         self.unpruned == 0
     }

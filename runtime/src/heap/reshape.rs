@@ -4,10 +4,26 @@
 //! heap's objects are not what their headers say. Only what a census took from them may be used.
 
 use super::cell::{self, FIRST_RESERVED_LAYOUT};
-use super::{Array, Cell, Heap, Object, Shape, Text, Thread, Value};
+use super::{Array, Cell, Heap, Object, Reach, Roots, Shape, Text, Thread, Value};
 use crate::image::{Field, Layout, LayoutId, LayoutKind, TextId};
 
 impl Heap {
+    /// Frees everything that is unreachable, and gives roots that reach all the rest. Nothing is left to be scanned.
+    pub fn collect_and_list_roots(&mut self, roots: Roots) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.collect_all(&mut |marker, reach| {
+            roots(marker, reach);
+            // A collection that was under way is finished first, and then one begins anew.
+            if reach == Reach::All {
+                found.clear();
+            }
+            if reach != Reach::Changing {
+                found.extend(marker.unscanned_roots().map(|root| root.to_value()));
+            }
+        });
+        found
+    }
+
     /// The size of an object with each layout.
     pub fn shape_bytes(&self) -> impl Iterator<Item = u32> {
         self.shapes.iter().map(|shape| shape.bytes)

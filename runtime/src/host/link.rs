@@ -24,6 +24,8 @@ pub struct Roots {
     /// Those filled since the last collection.
     new: Vec<u32>,
     pub released: Arc<Tray<u32>>,
+    /// Changes whenever the values may have, as at a reload.
+    pub generation: u32,
 }
 
 impl Roots {
@@ -49,6 +51,11 @@ impl Roots {
         self.slots[root as usize]
     }
 
+    pub fn all_mut(&mut self) -> &mut [Raw] {
+        self.generation = self.generation.wrapping_add(1);
+        &mut self.slots
+    }
+
     pub fn remove(&mut self, root: u32) -> Raw {
         self.free.push(root);
         std::mem::replace(&mut self.slots[root as usize], Raw::NULL)
@@ -71,6 +78,8 @@ pub struct HostLink {
     pub missed_events: Vec<String>,
     pub(super) home: Weak<Home>,
     pub(super) lender: Lender,
+    /// For each `UnitHandle`.
+    pub(super) units: Vec<crate::image::UnitId>,
     /// For each `HostId`. It is only replaced while no script code is running.
     pub(super) callbacks: Vec<Arc<Callback>>,
     pub(super) types: Vec<(TypeId, LayoutId)>,

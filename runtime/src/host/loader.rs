@@ -4,9 +4,11 @@ use crate::abi::{Compiler, TestMode};
 use crate::declarations::Declarations;
 use crate::error::{Error, ErrorKind};
 use crate::guess::did_you_mean;
-use crate::image::{Image, UnitId};
+use crate::image::{FunctionId, Image, LayoutId, Outline, UnitId};
 use crate::native::LinkedScripts;
-use std::path::{Component, Path};
+use crate::reload::{Kept, Matching, NewLocal};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -22,12 +24,60 @@ pub struct Loaded {
     pub warnings: String,
 }
 
+/// What a world's program is compiled again for.
+#[derive(Clone, Copy)]
+pub enum Edit<'a> {
+    Text(UnitId, &'a str),
+    /// Whichever files have changed.
+    Files,
+    /// Only to test that nothing changes.
+    Nothing,
+}
+
+/// A program that could take the place of the world's.
+pub struct Revision {
+    pub outline: Arc<Outline>,
+    /// For each script that the host loaded, its old unit and its new one.
+    pub units: Vec<(UnitId, UnitId)>,
+    pub warnings: String,
+}
+
+pub struct Completed {
+    pub image: Image,
+    pub compiler: Box<dyn Compiler>,
+    pub kept: Kept,
+}
+
+fn cannot_reload() -> Error {
+    Error::refused("this engine has no compiler, so it cannot reload: make it with cogc::Engine::new()")
+}
+
 /// Serves one world.
 ///
 /// # Safety
 /// Each program has everything of the one before under the same numbers, and its compiler makes that program's code.
+/// A completed revision instead has all that its outline describes, and the old code that was asked for.
 pub unsafe trait Loader: Send {
     fn load(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded, Error>;
+
+    /// Gives none if there is nothing to do. The world's program stays the one that later loads add to.
+    fn revise(&mut self, _edit: Edit, _host: &Declarations) -> Result<Option<Revision>, Error> {
+        Err(cannot_reload())
+    }
+
+    /// Has the last revision compute these locals when a frame comes without them. Gives its new outline, if it has changed.
+    fn compute_locals(&mut self, _: Vec<NewLocal>) -> Option<Arc<Outline>> {
+        None
+    }
+
+    /// Adds these old functions and layouts to the last revision. If it succeeds, that must become the world's program.
+    fn complete(&mut self, _: &Matching, _: &[FunctionId], _: &[LayoutId]) -> Result<Completed, Error> {
+        Err(cannot_reload())
+    }
+
+    fn source_files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// `cogc` registers one, which is how `Engine::new` finds the JIT although this crate does not depend on it.

@@ -15,6 +15,7 @@ mod link;
 mod loader;
 mod lock;
 mod log;
+mod reloading;
 mod running;
 mod scene;
 mod script;
@@ -23,7 +24,7 @@ mod values;
 mod world;
 
 pub use link::HostLink;
-pub use loader::{JitFactory, Loaded, Loader, Source};
+pub use loader::{Completed, Edit, JitFactory, Loaded, Loader, Revision, Source};
 pub use log::LogLevel;
 
 use crate::heap::Value as Raw;

@@ -247,6 +247,10 @@ impl Running<'_> {
         }
     }
 
+    pub fn log_failure(&mut self) {
+        self.failure.take().into_iter().for_each(|error| self.world.home().lines.put(LogLine::report(error)));
+    }
+
     fn fail_top_level(&mut self, error: Error) {
         if self.is_loading {
             self.with(Core::cancel_loading);

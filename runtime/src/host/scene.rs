@@ -16,14 +16,14 @@ use crate::image::{UnitId, entity_slot};
 #[derive(Clone, Debug)]
 pub struct CompiledScript {
     pub(super) world: World,
-    pub(super) unit: UnitId,
+    pub(super) unit: super::reloading::UnitHandle,
 }
 
 impl CompiledScript {
     fn newest(&self, core: &Core) -> UnitId {
-        let units = &core.image.tables.units;
-        let file = units[self.unit.index()].file;
-        units.iter().rposition(|unit| unit.file == file && !unit.is_module).map_or(self.unit, UnitId::new)
+        let (units, own) = (&core.image.tables.units, core.host.unit(self.unit));
+        let file = units[own.index()].file;
+        units.iter().rposition(|unit| unit.file == file && !unit.is_module).map_or(own, UnitId::new)
     }
 
     fn unit_in(&self, world: &World, core: &Core) -> Result<UnitId> {

@@ -1,5 +1,6 @@
 //! A loaded script: its variables and functions, by name.
 
+use super::reloading::UnitHandle;
 use super::thread::Thread;
 use super::values::{Arguments, FromValue, Function, Object, Root, Target, Value, discard};
 use super::world::World;
@@ -21,7 +22,7 @@ pub struct Script(Arc<Instance>);
 
 struct Instance {
     world: World,
-    unit: UnitId,
+    unit: UnitHandle,
     entity: Root,
     state: Root,
 }
@@ -35,12 +36,21 @@ impl std::fmt::Debug for Script {
 impl Script {
     pub(super) fn new(world: World, core: &mut Core, unit: UnitId, entity: heap::Object) -> Script {
         let state = Root::new(core, core.script_state(entity).into());
-        Script(Arc::new(Instance { world, unit, entity: Root::new(core, entity.into()), state }))
+        Script(Arc::new(Instance {
+            world,
+            unit: core.host.handle_of(unit),
+            entity: Root::new(core, entity.into()),
+            state,
+        }))
     }
 
     #[inline]
     pub(super) fn raw_entity(&self, core: &Core) -> heap::Object {
         self.0.entity.get(core).as_object().expect("the root holds an entity")
+    }
+
+    pub(super) fn unit(&self, core: &Core) -> UnitId {
+        core.host.unit(self.0.unit)
     }
 
     /// The world that it is in.
@@ -57,11 +67,11 @@ impl Script {
     /// The unit and the state that hold a name, and the name without its module's.
     fn locate<'name>(&self, core: &Core, name: &'name str) -> Option<(UnitId, heap::Object, &'name str)> {
         let Some((module, own)) = name.rsplit_once('.') else {
-            return Some((self.0.unit, self.0.state.get(core).as_object()?, name));
+            return Some((self.unit(core), self.0.state.get(core).as_object()?, name));
         };
         let units = &core.image.tables.units;
         // The script's own modules come first, since another project's may have the same name.
-        let candidates = units[self.0.unit.index()].uses.iter().copied().chain((0..units.len()).map(UnitId::new));
+        let candidates = units[self.unit(core).index()].uses.iter().copied().chain((0..units.len()).map(UnitId::new));
         let mut modules = candidates.filter(|unit| units[unit.index()].is_module);
         let is_named = |unit: &UnitId| units[unit.index()].name == module;
         let is_last_part = |unit: &UnitId| units[unit.index()].name.rsplit('.').next() == Some(module);
@@ -145,7 +155,7 @@ impl Script {
             let (value, target) = match (class, method) {
                 (Some((layout, _)), Some(method)) => {
                     let Member::Method(function) = core.members.spelled(layout, method)? else { return None };
-                    (Raw::function(Tag::Function, function, context), Target::MethodOf(layout))
+                    (Raw::function(Tag::Function, function, context), Target::MethodOf(own.into()))
                 }
                 (Some((_, constructor)), None) => (Raw::function(Tag::Class, constructor, context), Target::Value),
                 (None, Some(_)) => return None,

@@ -7,8 +7,8 @@ use super::world::World;
 use super::{Core, Raw};
 use crate::error::{Error, Result};
 use crate::heap::{self, ThreadFlag, ThreadState};
-use crate::image::FunctionId;
-use crate::threads::RunId;
+use crate::image::Pc;
+use crate::threads::{Frame, RunId, Task};
 
 /// Where a [`Thread`] stands when [`run`](Thread::run) comes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,8 +29,8 @@ pub enum Status {
 pub struct Thread {
     world: World,
     thread: Root,
-    /// Until the first `run`: the function, and an array of its context and arguments.
-    call: Option<(FunctionId, Root)>,
+    /// Until the first `run` it has its frame, but no task.
+    has_begun: bool,
     /// While it is paused.
     run: Option<RunId>,
     /// How many interrupts had been sent when it last began to run.
@@ -68,14 +68,22 @@ impl Thread {
     pub(super) fn new(script: &Script, function: &Function, args: &[Value]) -> Result<Thread> {
         script.world().home().access(|core| {
             let owner = core.owner_for(Some(script))?;
-            let (callee, registers) = core.with_room(|core| {
+            let thread = core.with_room(|core| {
                 let mut registers = Vec::new();
-                Ok((function.prepare(core, args, &mut registers)?, core.heap.array_of(registers)?))
+                let frame = Frame::new(function.prepare(core, args, &mut registers)?, Pc(0), false, registers.len());
+                let thread = core.heap.new_thread(ThreadState::Running, owner);
+                Ok(core.add_frame(thread, frame, &registers).map(|()| thread)?)
             })?;
-            let thread = core.heap.new_thread(ThreadState::Running, owner);
             thread.set(ThreadFlag::Claimed, true);
-            let (thread, call) = (Root::new(core, thread.into()), Some((callee, Root::new(core, registers.into()))));
-            Ok(Thread { world: script.world().clone(), thread, call, run: None, interrupts_before: 0, failure: None })
+            let thread = Root::new(core, thread.into());
+            Ok(Thread {
+                world: script.world().clone(),
+                thread,
+                has_begun: false,
+                run: None,
+                interrupts_before: 0,
+                failure: None,
+            })
         })
     }
 
@@ -98,14 +106,10 @@ impl Thread {
         }
         self.interrupts_before = running.interrupts_before;
         running.take_abandoned();
-        match self.call.take() {
-            Some((function, registers)) => running.with(|core| {
-                let registers: Vec<Raw> =
-                    registers.get(core).as_array().into_iter().flat_map(heap::Array::iter).collect();
-                core.start_prepared(self.raw(core), function, &registers);
-            }),
-            None if self.run.is_none() => running.take_mail(),
-            None => {}
+        if !std::mem::replace(&mut self.has_begun, true) {
+            running.with(|core| core.threads.push(Task::Resume(self.raw(core), Raw::NULL)));
+        } else if self.run.is_none() {
+            running.take_mail();
         }
         self.run = (!running.drive()).then(|| running.run());
         let status = match running.failure.take() {

@@ -117,8 +117,8 @@ impl World {
 
     /// Makes a script part of the world's program as [`load`](World::load) does, but makes no entity and runs nothing.
     pub fn compile(&self, path: impl AsRef<Path>) -> Result<CompiledScript> {
-        let (unit, _) = self.take_in(Source::File(path.as_ref()))?;
-        Ok(CompiledScript { world: self.clone(), unit })
+        let (unit, running) = self.take_in(Source::File(path.as_ref()))?;
+        Ok(CompiledScript { world: self.clone(), unit: running.with(|core| core.host.handle_of(unit)) })
     }
 
     fn take_in(&self, source: Source) -> Result<(UnitId, Running<'_>)> {
@@ -128,18 +128,24 @@ impl World {
         let mut loader = self.0.loader.lock();
         let (declarations, developer) = self.host().registry.lock().settings_for_load();
         let Loaded { unit, program, warnings } = loader.load(source, &declarations, developer, self.host().mode)?;
-        if !warnings.is_empty() {
-            self.home().lines.put(LogLine::new(
-                LogLevel::Warning,
-                warnings.strip_prefix("warning: ").unwrap_or(&warnings).trim_end().to_owned(),
-            ));
-        }
+        self.log_warnings(&warnings);
         let mut running = self.begin_running(None, u64::MAX)?;
         let installed =
             program.map_or(Ok(()), |(image, compiler)| running.with(|core| self.install(core, image, compiler)));
         drop(loader);
         running.interrupts_before = interrupts_before;
         Ok(installed.map(|()| (unit, running))?)
+    }
+
+    pub(super) fn loader(&self) -> parking_lot::MutexGuard<'_, Box<dyn Loader>> {
+        self.0.loader.lock()
+    }
+
+    pub(super) fn log_warnings(&self, warnings: &str) {
+        if !warnings.is_empty() {
+            let text = warnings.strip_prefix("warning: ").unwrap_or(warnings).trim_end();
+            self.home().lines.put(LogLine::new(LogLevel::Warning, text.to_owned()));
+        }
     }
 
     fn load_from(&self, source: Source) -> Result<Script> {
@@ -162,6 +168,12 @@ impl World {
         core.heap.set_limit(usize::MAX);
         let installed = core.install(image, compiler);
         core.heap.set_limit(limit);
+        self.link_host(core);
+        installed
+    }
+
+    /// Finds the closures and types of the declarations that the world's program was checked against.
+    pub(super) fn link_host(&self, core: &mut Core) {
         let (registry, tables) = (self.host().registry.lock(), &core.image.tables);
         let by_name = registry.declarations.functions.iter().zip(&registry.callbacks);
         let by_name: rustc_hash::FxHashMap<_, _> =
@@ -174,7 +186,6 @@ impl World {
             .collect();
         core.host.types =
             registry.types.iter().filter_map(|(id, name)| Some((*id, tables.host_layout(name)?))).collect();
-        installed
     }
 
     /// Runs the next frame, `dt` seconds after the last: the replies and timers that are due, each

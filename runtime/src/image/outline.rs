@@ -87,6 +87,8 @@ pub struct FunctionOutline {
     pub likeness: u64,
     pub captures: Option<LayoutId>,
     pub reads_context: bool,
+    /// As `Point::live`, for a call that has not begun.
+    pub live_at_entry: u64,
     pub required: u32,
     pub parameters: u32,
     pub line: u32,
@@ -112,6 +114,8 @@ pub struct Point {
     pub live: u64,
     /// A thread is expected to wait here, so no variable is dropped.
     pub keeps_variables: bool,
+    /// A bit for each of the first 64 registers that the function gives its first value after this call, if it is unset.
+    pub computed: u64,
     /// The function only returns what this call gives.
     pub is_last: bool,
 }
@@ -170,8 +174,16 @@ impl Point {
     }
 
     pub fn is_live(&self, register: Reg) -> bool {
-        self.live.checked_shr(register.0).is_none_or(|bits| bits & 1 != 0)
+        has_bit(self.live, register)
     }
+
+    pub fn computes(&self, register: Reg) -> bool {
+        register.0 < u64::BITS && has_bit(self.computed, register)
+    }
+}
+
+fn has_bit(live: u64, register: Reg) -> bool {
+    live.checked_shr(register.0).is_none_or(|bits| bits & 1 != 0)
 }
 
 impl Holder {
@@ -182,6 +194,10 @@ impl Holder {
 }
 
 impl FunctionOutline {
+    pub fn reads_at_entry(&self, register: Reg) -> bool {
+        has_bit(self.live_at_entry, register)
+    }
+
     /// At most one for each register. Only those below the operation's depth count.
     pub fn holders_at(&self, pc: Pc) -> impl Iterator<Item = &Holder> {
         self.holders.iter().filter(move |holder| holder.from <= pc && pc < holder.to)

@@ -175,7 +175,8 @@ impl Machine {
             code: calls::compile_and_run,
             parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },
         });
-        let threshold = if self.mode == TestMode::Off { compiler.gate_threshold() } else { 0 };
+        let threshold =
+            if matches!(self.mode, TestMode::Off | TestMode::Reload) { compiler.gate_threshold() } else { 0 };
         self.entries = Shared::new(entries.collect::<Vec<_>>());
         self.countdowns = Shared::new(vec![threshold; image.gates.len()]);
         self.gates = image.gates.iter().map(|function| Gate::new(image.function(*function).registers)).collect();
@@ -204,7 +205,6 @@ impl Machine {
     }
 
     /// The caller notes it as a root.
-    #[allow(dead_code, reason = "its callers are still to come")]
     pub fn set_module_state(&mut self, unit: UnitId, state: Value) {
         self.module_states.items_mut()[unit.index()] = state;
     }

@@ -159,12 +159,13 @@ impl Carrier<'_> {
 
     /// What a function of the new program needs in its first register, in place of `old`.
     pub(super) fn context(&mut self, was_read: bool, id: FunctionId, old: Value) -> Result<Value, OutOfMemory> {
-        let function = self.new.function(id);
+        // It is null where specialised code has dropped it.
+        let (function, has_state) = (self.new.function(id), was_read && !old.is_null());
         match function.unit.filter(|unit| !self.new.units[unit.index()].is_module) {
-            _ if function.captures.is_some() => self.held_as(old, function.captures, function.unit),
-            Some(unit) if function.kind == FunctionKind::Constructor && function.reads_context != was_read => {
+            _ if function.captures.is_some() && !old.is_null() => self.held_as(old, function.captures, function.unit),
+            Some(unit) if function.kind == FunctionKind::Constructor && function.reads_context != has_state => {
                 let home = self.seen(old).and_then(|(_, seen)| seen.home);
-                if was_read { Ok(Value::NULL) } else { self.state_for(unit, home) }
+                if has_state { Ok(Value::NULL) } else { self.state_for(unit, home) }
             }
             _ => self.value(old),
         }

@@ -2,9 +2,10 @@
 
 use super::Matching;
 use super::matching::STATE;
-use super::routes::Move;
+use super::routes::{Move, NewLocal};
 use crate::heap::{Cell, Heap, Object, Thread, ThreadFlag, ThreadState, Value, View};
 use crate::image::{FunctionId, LayoutId, LayoutKind, Outline, entity_slot};
+use crate::threads::Frame;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -125,17 +126,22 @@ impl Census {
         &self.fields[start as usize..end as usize]
     }
 
+    fn stuck_frames(&self, matching: &Matching) -> impl Iterator<Item = (Frame, Vec<Value>)> {
+        let frames =
+            self.threads.iter().filter(|thread| !thread.has(ThreadFlag::Timer)).flat_map(|thread| thread.copy_frames());
+        frames.filter(|(frame, registers)| matches!(matching.move_frame(*frame, registers), Move::Stuck(_)))
+    }
+
+    /// The locals that the new code would have to compute, for more frames to move. Some are there many times.
+    pub fn new_locals(&self, matching: &Matching) -> Vec<NewLocal> {
+        self.stuck_frames(matching).flat_map(|(frame, registers)| matching.new_locals(frame, &registers)).collect()
+    }
+
     /// The old functions and layouts that something needs, since it cannot be moved onto new ones.
     pub fn left_over(&self, matching: &Matching) -> (Vec<FunctionId>, Vec<LayoutId>) {
         let values = (0..self.has_function.len()).filter(|id| self.has_function[*id]).map(FunctionId::new);
         let mut functions: Vec<FunctionId> = values.filter(|id| matching.function(*id).is_none()).collect();
-        for thread in self.threads.iter().filter(|thread| !thread.has(ThreadFlag::Timer)) {
-            for (frame, registers) in thread.copy_frames() {
-                if matches!(matching.move_frame(frame, &registers), Move::Stuck(_)) {
-                    functions.push(frame.function);
-                }
-            }
-        }
+        functions.extend(self.stuck_frames(matching).map(|(frame, _)| frame.function));
         let is_lost = |id: &LayoutId| {
             let is_made_anew = matches!(matching.old.layout(*id).kind, LayoutKind::Captures | LayoutKind::Cell);
             self.has_layout[id.index()] && !is_made_anew && matching.layout(*id).is_none()
@@ -146,8 +152,6 @@ impl Census {
 
 /// A thread that is under way still holds the function that it began with, which nothing will call again.
 pub(super) fn lasting_result(thread: Thread) -> Value {
-    match thread.state() {
-        ThreadState::Unstarted | ThreadState::Finished | ThreadState::Failed => thread.result(),
-        _ => Value::NULL,
-    }
+    let is_under_way = !matches!(thread.state(), ThreadState::Unstarted | ThreadState::Finished | ThreadState::Failed);
+    if is_under_way && thread.result().as_callable().is_some() { Value::NULL } else { thread.result() }
 }

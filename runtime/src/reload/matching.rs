@@ -230,9 +230,15 @@ fn pair_children(old: &[&FunctionOutline], new: &[&FunctionOutline]) -> Vec<Opti
         functions.iter().enumerate().for_each(|(position, function)| index.add(None, whole(function), position));
         index
     });
-    let twin = |function: &&FunctionOutline| {
-        Some(whole(function)).filter(|whole| ours.all(None, *whole).len() == 1 && theirs.all(None, *whole).len() == 1)
+    let twin = |function: &&FunctionOutline| match (ours.all(None, whole(function)), theirs.all(None, whole(function)))
+    {
+        ([_], [twin]) => Some(*twin),
+        _ => None,
     };
-    let [old_twins, new_twins] = [old, new].map(|functions| functions.iter().map(twin).collect::<Vec<_>>());
-    align(old.len(), new.len(), &|a, b| if old_twins[a] == new_twins[b] { likeness(old[a], new[b]) } else { 0 })
+    let mut pairs: Vec<Option<usize>> = old.iter().map(twin).collect();
+    let [old_rest, new_rest]: [Vec<usize>; 2] =
+        [old, new].map(|functions| (0..functions.len()).filter(|at| twin(&functions[*at]).is_none()).collect());
+    let rest = align(old_rest.len(), new_rest.len(), &|a, b| likeness(old[old_rest[a]], new[new_rest[b]]));
+    old_rest.iter().zip(rest).for_each(|(at, pair)| pairs[*at] = pair.map(|other| new_rest[other]));
+    pairs
 }

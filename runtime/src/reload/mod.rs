@@ -14,11 +14,12 @@ mod fields;
 mod matching;
 mod report;
 mod routes;
+mod swap;
 mod take_up;
 mod threads;
 
 pub use matching::{Kept, Matching};
 pub use report::{ReloadNote, ReloadReport};
+pub use routes::NewLocal;
 
-#[allow(unused_imports)]
-pub(crate) use {carry::Carried, census::Census};
+pub(crate) use census::Census;

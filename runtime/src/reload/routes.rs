@@ -16,11 +16,14 @@ use std::cell::RefCell;
 pub struct Routes {
     known: RefCell<FxHashMap<Standing, Result<Route, String>>>,
     /// Makes an unchanged function's frames go the way of an edited one's, so that tests meet that.
-    pub takes_long_way: bool,
+    takes_long_way: bool,
 }
 
 /// A function, a position in it, and whether the call there has begun.
 type Standing = (FunctionId, Pc, bool);
+
+/// A function of the new program, the call in it that a frame would stand in, and the local's register.
+pub type NewLocal = (FunctionId, Pc, Reg);
 
 struct Route {
     pc: Pc,
@@ -37,6 +40,8 @@ struct Source {
     layout: Option<LayoutId>,
     /// Without a value it is null, as when the call began.
     starts_null: bool,
+    /// It is a local that never had a value in this frame, unless it has one now.
+    may_be_new: bool,
     /// Why the frame cannot do without it.
     need: Option<String>,
 }
@@ -61,7 +66,7 @@ pub enum Move {
 
 impl Matching<'_> {
     pub fn take_long_way(&mut self) {
-        self.routes.takes_long_way = true;
+        self.routes = Routes { takes_long_way: true, ..Routes::default() };
     }
 
     /// `registers` are those of the frame.
@@ -69,7 +74,7 @@ impl Matching<'_> {
         let old = self.old.function(frame.function);
         let point = old.point_at(frame.pc, frame.in_call).map(|point| &old.points[point]);
         let moved = match (self.function(frame.function), self.lacking_capture(frame.function)) {
-            (Some(function), _) if frame.pc == Pc(0) => self.enter(function, registers),
+            (Some(function), _) if frame.pc == Pc(0) => self.enter(old, function, registers),
             (Some(function), _) => self.follow(frame, function, registers),
             (None, Some(name)) => Err(format!("the function did not capture '{name}'")),
             (None, None) => Err("the function is gone".to_owned()),
@@ -83,11 +88,20 @@ impl Matching<'_> {
     }
 
     /// A call that has not begun has only its arguments.
-    fn enter(&self, function: FunctionId, given: &[Value]) -> Result<Move, String> {
+    fn enter(&self, old: &FunctionOutline, function: FunctionId, given: &[Value]) -> Result<Move, String> {
         let new = self.new.function(function);
         let count = given.iter().rposition(|argument| !argument.is_unset()).unwrap_or(0) as u32;
         if !(new.required..=new.parameters).contains(&count) {
             return Err("the function takes other arguments now".to_owned());
+        }
+        // Specialised code does not pass on what its callee never reads.
+        let is_lost = |register: Reg| {
+            let is_dropped =
+                given.get(register.index()).is_some_and(|value| value.is_null()) && !old.reads_at_entry(register);
+            is_dropped && new.reads_at_entry(register) && (register != Reg(0) || needs_own_context(new))
+        };
+        if (0..=new.parameters).map(Reg).any(is_lost) {
+            return Err("it has no value for an argument".to_owned());
         }
         let supply = |register| (given.get(register).map_or(Supply::Nothing, |value| Supply::Old(*value)), None);
         Ok(Move::To { function, pc: Pc(0), registers: (0..=new.parameters as usize).map(supply).collect() })
@@ -115,6 +129,22 @@ impl Matching<'_> {
         Ok(Move::To { function, pc: route.pc, registers: route.sources.iter().map(supply).collect::<Result<_, _>>()? })
     }
 
+    /// The new locals that keep a frame from moving. `move_frame` has been asked about it.
+    pub(super) fn new_locals(&self, frame: Frame, held: &[Value]) -> Vec<NewLocal> {
+        let known = self.routes.known.borrow();
+        let (Some(function), Some(Ok(route))) =
+            (self.function(frame.function), known.get(&(frame.function, frame.pc, frame.in_call)))
+        else {
+            return Vec::new();
+        };
+        let is_lacking = |source: &Source| {
+            let has_value = source.from.and_then(|from| held.get(from.index())).is_some_and(|value| !value.is_unset());
+            source.may_be_new && source.need.is_some() && source.first.is_none() && !has_value
+        };
+        let lacking = (0..route.sources.len()).filter(|register| is_lacking(&route.sources[*register]));
+        lacking.map(|register| (function, route.pc, Reg::new(register))).collect()
+    }
+
     /// Where the same operation is in the function's new code, as near as can be told. It is for call traces.
     pub(super) fn place(&self, function: FunctionId, pc: Pc) -> Option<(FunctionId, Pc)> {
         let id = self.function(function)?;
@@ -136,7 +166,9 @@ impl Matching<'_> {
         })?;
         let (ours, theirs) = (holders(old, from), holders(new, to));
         let mut sources = vec![Source { starts_null: true, ..Source::default() }; to.depth as usize];
-        sources[0].from = Some(Reg(0));
+        let need = (to.is_live(Reg(0)) && needs_own_context(new)).then(|| "it has no value for 'self'".to_owned());
+        sources[0] =
+            Source { from: Some(Reg(0)), is_doubtful: true, starts_null: need.is_none(), need, ..Source::default() };
         let pairs = align(theirs.len(), ours.len(), &|new, old| holder_likeness(ours[old], theirs[new]));
         for (holder, pair) in theirs.iter().zip(pairs) {
             let is_renewed = holder.role == Role::Constant && holder.first.is_some();
@@ -148,13 +180,21 @@ impl Matching<'_> {
                 Source { first, layout: holder.layout, ..before.map(|old| source_of(old, from)).unwrap_or_default() };
             source.starts_null = holder.role == Role::Guard;
             let may_be_unset = holder.name.is_empty() && holder.role == Role::Parameter && before.is_some();
-            source.need = (to.is_live(holder.register) && !may_be_unset).then(|| match holder.is_variable() {
+            let is_local = holder.is_variable() && holder.role != Role::Parameter && holder.register.0 < u64::BITS;
+            source.may_be_new = is_local && to.is_call() && (before.is_none() || !source.is_doubtful);
+            let is_provided = may_be_unset || source.may_be_new && to.computes(holder.register);
+            source.need = (to.is_live(holder.register) && !is_provided).then(|| match holder.is_variable() {
                 true => format!("it has no value for '{}'", holder.name),
                 false => "what is around its resume point has changed".to_owned(),
             });
         }
         Ok(Route { pc: to.pc, sources })
     }
+}
+
+/// A constructor's is a state, and one can be found for it.
+fn needs_own_context(function: &FunctionOutline) -> bool {
+    function.kind != FunctionKind::Constructor
 }
 
 /// Every register stays where it is.

@@ -1,11 +1,13 @@
 //! Runs a program without a window, for `cogc run` and for built executables alike.
 
 mod console;
+mod live;
 pub(crate) mod memory;
 mod options;
 mod test;
 
 pub use crate::shell::ShellDefaults;
+pub use live::{HasChanged, Live};
 pub use options::{Options, parse_seconds};
 pub use test::{TestRun, run_test};
 
@@ -36,6 +38,10 @@ struct Runner {
 
 /// Gives the exit status.
 pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
+    run_live(image, compiler, options, None)
+}
+
+pub fn run_live(image: Image, compiler: Box<dyn Compiler>, options: Options, live: Option<Live>) -> u8 {
     let grants = match grants(&image.tables.shell, &options) {
         Ok(grants) => grants,
         Err(message) => {
@@ -49,7 +55,7 @@ pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
     };
     world.host.grants = grants;
     let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false };
-    let status = runner.run_frames().break_value().unwrap_or(0);
+    let status = runner.run_frames(live).break_value().unwrap_or(0);
     let has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
     if std::env::var_os("COG_TIME_PAUSES").is_some() {
         eprintln!("longest pause: {} us", runner.world.heap.pacing.longest_pause.as_micros());
@@ -79,13 +85,13 @@ fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<
 
 impl Runner {
     /// Breaks with an exit status if the run ends early.
-    fn run_frames(&mut self) -> ControlFlow<u8> {
+    fn run_frames(&mut self, mut live: Option<Live>) -> ControlFlow<u8> {
         self.finish_frame()?;
         let last = self.options.frames.map_or(i64::MAX, |frames| frames.try_into().unwrap_or(i64::MAX));
         let (mut frame, mut deadline, is_realtime) = (0, Instant::now(), self.options.realtime);
         while frame < last {
             frame += 1;
-            if !self.world.scene.has_updates() {
+            if !self.world.scene.has_updates() && !live.as_ref().is_some_and(|live| live.is_endless) {
                 let earliest = self.world.threads.timers.earliest() * Clock::FRAMES_PER_SECOND;
                 if self.world.threads.timers.is_empty() || !is_realtime && earliest >= last as f64 + 1.0 {
                     break;
@@ -103,6 +109,10 @@ impl Runner {
                 // After a long frame the clock goes on from now, rather than race to catch up.
                 deadline = (deadline + Duration::from_secs_f64(clock.dt)).max(Instant::now());
                 std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            }
+            if let Some(live) = &mut live {
+                (live.between_frames)(&mut self.world);
+                self.finish_frame()?;
             }
             self.world.queue_frame(clock);
             self.finish_frame()?;

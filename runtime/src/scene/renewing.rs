@@ -7,6 +7,11 @@ use crate::tag::Tag;
 use crate::world::World;
 
 impl Scene {
+    /// `units` has the new id of each old unit.
+    pub fn renumber_units(&mut self, units: &[UnitId]) {
+        self.loaded = self.loaded.iter().map(|unit| units[unit.index()]).collect();
+    }
+
     pub fn is_loaded(&self, module: UnitId) -> bool {
         self.loaded.contains(&module)
     }

@@ -2,6 +2,7 @@
 
 use super::{Frame, Task, Threads};
 use crate::heap::{Object, OutOfMemory, Thread, ThreadFlag, Value};
+use crate::image::{FileId, Place, UnitId};
 use crate::world::World;
 
 impl Thread {
@@ -27,6 +28,44 @@ impl Thread {
 impl Threads {
     fn all_tasks(&self) -> impl Iterator<Item = &Task> {
         self.tasks.iter().chain(self.parked.values().flatten())
+    }
+
+    /// The values in tasks that may be functions, or objects that can move.
+    pub(crate) fn each_task_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        self.traced_tasks = 0;
+        for task in self.tasks.iter_mut().chain(self.parked.values_mut().flatten()) {
+            match task {
+                Task::Resume(_, value) | Task::Return(_, value) | Task::Wake(_, value) | Task::Refuse(_, value) => {
+                    visit(value)
+                }
+                Task::TopLevel { state: object, .. } | Task::Begin { overrides: Some(object), .. } => {
+                    let mut value = Value::from(*object);
+                    visit(&mut value);
+                    *object = value.as_object().unwrap_or(*object);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `units` has the new id of each old unit.
+    pub(crate) fn renumber_units(&mut self, units: &[UnitId]) {
+        for task in self.tasks.iter_mut().chain(self.parked.values_mut().flatten()) {
+            if let Task::Load { unit, .. }
+            | Task::TopLevel { unit, .. }
+            | Task::EndLoad(unit)
+            | Task::Begin { unit, .. } = task
+            {
+                *unit = units[unit.index()];
+            }
+        }
+    }
+
+    /// The places in a file that has no new id are forgotten, but not that there were errors.
+    pub(crate) fn move_reported(&mut self, new_id: &dyn Fn(FileId) -> Option<FileId>) {
+        let nowhere = Place { file: FileId(u32::MAX), line: 0 };
+        let moved = |place: Place| new_id(place.file).map_or(nowhere, |file| Place { file, ..place });
+        self.reported = self.reported.iter().map(|place| place.map(moved)).collect();
     }
 
     /// The states whose top level is queued, and has not begun.

@@ -11,14 +11,20 @@ use std::sync::{Arc, OnceLock};
 pub struct Root {
     home: Arc<Home>,
     index: u32,
-    /// The value's bits, which never change, since nothing moves.
+    /// The value's bits, as they were in that generation of the world's roots.
     identity: (u32, u64),
+    generation: u32,
 }
 
 impl Root {
     pub(in crate::host) fn new(core: &mut Core, value: Raw) -> Root {
         let home = core.host.home.upgrade().expect("a core is only reached through its home");
-        Root { home, index: core.host.roots.add(value), identity: value.opaque_parts() }
+        Root {
+            home,
+            index: core.host.roots.add(value),
+            identity: value.opaque_parts(),
+            generation: core.host.roots.generation,
+        }
     }
 
     #[inline]
@@ -45,7 +51,13 @@ impl Root {
 
 impl PartialEq for Root {
     fn eq(&self, other: &Root) -> bool {
-        self.identity == other.identity
+        if !Arc::ptr_eq(&self.home, &other.home) {
+            false
+        } else if self.generation == other.generation {
+            self.identity == other.identity
+        } else {
+            self.home.lock.lock().with(|core| self.get(core).is_identical(other.get(core)))
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::heap;
 use crate::host::link::AnyObject;
 use crate::host::{Core, Raw};
-use crate::image::{FunctionId, LayoutId};
+use crate::image::FunctionId;
 use std::sync::{Arc, Weak};
 
 /// An instance of a script's class, an entity or a canvas. Each method is one step, safe from any OS thread.
@@ -60,11 +60,11 @@ impl Object {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Target {
     Value,
-    /// A method whose instance is the first argument.
-    MethodOf(LayoutId),
+    /// A method of the class with this name, whose instance is the first argument.
+    MethodOf(Arc<str>),
 }
 
 /// A script's function, closure, bound method or class, for [`Script::call`](crate::Script::call) and its kin.
@@ -129,10 +129,12 @@ impl Function {
     fn adjust(&self, core: &mut Core, function: FunctionId, count: usize, registers: &mut Vec<Raw>) -> Result<()> {
         self.check_count(core, count)?;
         let signature = &core.image.function(function).signature;
-        if let Target::MethodOf(layout) = self.target
-            && registers[0].as_object().map(heap::Object::layout) != Some(layout)
+        if let Target::MethodOf(class) = &self.target
+            && !registers[0].as_object().map(|object| core.image.tables.layout(object.layout())).is_some_and(|layout| {
+                layout.name == **class && layout.methods.iter().any(|(_, method)| *method == function)
+            })
         {
-            let (class, got) = (&core.image.tables.layout(layout).name, core.describe(registers[0]));
+            let got = core.describe(registers[0]);
             return Err(Error::refused(format!(
                 "{class}::{} needs an instance of {class} as its first argument, got {got}",
                 signature.name

@@ -1,0 +1,71 @@
+//! Reloads a run's scripts between its frames.
+
+use crate::abi::{Edit, Loader};
+use crate::host::LogLevel;
+use crate::world::World;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// Says whether files have been saved. It is given those to follow whenever they may have changed.
+pub type HasChanged = Box<dyn FnMut(Option<&[PathBuf]>) -> bool>;
+
+/// It is boxed so that an executable, which makes none, links none of this.
+pub struct Live {
+    pub(super) between_frames: Box<dyn FnMut(&mut World)>,
+    /// An edit may give a run that has nothing left to do more to do.
+    pub(super) is_endless: bool,
+}
+
+impl Live {
+    /// `loader` gave the program that is run.
+    pub fn watching(mut loader: Box<dyn Loader>, mut has_changed: HasChanged) -> Live {
+        // A file may have been saved before it was followed, so the first frame looks in any case.
+        let mut is_due = has_changed(Some(&loader.source_files())) | true;
+        let between_frames = Box::new(move |world: &mut World| {
+            if std::mem::take(&mut is_due) | has_changed(None) {
+                let began = Instant::now();
+                if reload(world, &mut *loader, Edit::Files) && world.console.flush() {
+                    let _ = writeln!(std::io::stderr(), "reloaded in {} ms", began.elapsed().as_millis());
+                }
+                is_due = has_changed(Some(&loader.source_files()));
+            }
+        });
+        Live { between_frames, is_endless: true }
+    }
+
+    /// Reloads the unchanged source before every frame.
+    pub fn for_test(mut loader: Box<dyn Loader>) -> Live {
+        Live {
+            between_frames: Box::new(move |world| _ = reload(world, &mut *loader, Edit::Nothing)),
+            is_endless: false,
+        }
+    }
+}
+
+/// Gives whether the program has changed. Mistakes are shown, but are not the run's errors.
+fn reload(world: &mut World, loader: &mut dyn Loader, edit: Edit) -> bool {
+    let outcome = loader.revise(edit, &world.image.tables.host).and_then(|revision| {
+        revision.map(|revision| Ok((world.reload(loader, &revision)?, revision.warnings))).transpose()
+    });
+    match outcome {
+        Ok(None) => false,
+        Err(error) => {
+            // A listing starts with its first report, which may be a warning.
+            let text = format!("{error}\nnot reloaded: the game runs on as it was");
+            match text.strip_prefix("warning: ") {
+                Some(text) => world.console.write_line(LogLevel::Warning, text),
+                None => world.console.write_line(LogLevel::Error, &text),
+            };
+            false
+        }
+        Ok(Some((report, warnings))) => {
+            let warnings = warnings.strip_prefix("warning: ").filter(|_| !matches!(edit, Edit::Nothing));
+            let notes = report.notes().map(ToString::to_string);
+            for line in warnings.map(|warnings| warnings.trim_end().to_owned()).into_iter().chain(notes) {
+                world.console.write_line(LogLevel::Warning, &line);
+            }
+            true
+        }
+    }
+}
