@@ -36,28 +36,42 @@ pub fn cog_scripts(folder: &Path) -> Vec<PathBuf> {
     scripts
 }
 
-/// The name by which `use` finds a script, if it has one.
+fn module_path(name: &str) -> String {
+    name.replace('.', "/") + ".cog"
+}
+
+/// The name by which `use` finds a script, if it has one. A folder with its own `cog.toml` is another project.
 pub fn module_name(root: &Path, script: &Path) -> Option<String> {
     let path = script.strip_prefix(root).ok()?.with_extension("");
+    let mut folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+    if folders.any(|folder| root.join(folder).join("cog.toml").is_file()) {
+        return None;
+    }
     let parts: Option<Vec<&str>> = path.iter().map(|part| part.to_str().filter(|part| !part.contains('.'))).collect();
     Some(parts?.join("."))
 }
 
 /// As `Project::of`. But a tool is also given modules, whose root is not their own folder: without a
-/// `cog.toml`, it is the folder above from which some script names that one.
+/// `cog.toml`, it is the folder above that has its modules, or from which some script names its folder.
 pub fn project_of(script: &Path) -> Result<Project, String> {
     let project = Project::of(script)?;
     let Some(folder) = project.root.join(".").canonicalize().ok().filter(|_| project.file.is_none()) else {
         return Ok(project);
     };
+    let text_of =
+        |path: &Path| std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
+    let own_text = text_of(script);
+    let used = own_text.lines().filter_map(|line| line.strip_prefix("use ")?.split([' ', ';', '/']).next());
+    let mut missing: Vec<String> = used.map(module_path).collect();
+    missing.retain(|module| !folder.join(module).is_file());
     for (levels, root) in folder.ancestors().enumerate().skip(1).take(MOST_LEVELS) {
         let Some(prefix) = module_name(root, &folder) else { break };
         let names_it = |path: &PathBuf| {
-            let text =
-                std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
+            let text = text_of(path);
             text.contains(&format!("use {prefix}.")) || text.contains(&format!("script: \"{prefix}."))
         };
-        if entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
+        let has_its_modules = !missing.is_empty() && missing.iter().all(|module| root.join(module).is_file());
+        if has_its_modules || entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
             let spelt = project.root.ancestors().nth(levels);
             let spelt = spelt.filter(|spelt| spelt.join(".").canonicalize().is_ok_and(|real| real == root));
             let entry_name = format!("{prefix}.{}", project.entry_name);
@@ -98,7 +112,7 @@ impl Script<'_> {
             developer: true,
             host: self.host,
             load: &mut |name| {
-                let path = self.project.root.join(name.replace('.', "/") + ".cog");
+                let path = self.project.root.join(module_path(name));
                 Ok((path.display().to_string(), files.bytes_of(&path)?))
             },
         })

@@ -51,7 +51,11 @@ impl Editor {
 
     pub fn new(project: Project) -> Editor {
         let mut editor = Editor::before_initializing(project);
-        editor.request("initialize", json!({ "capabilities": {}, "rootUri": editor.uri("") }));
+        let capabilities = json!({ "textDocument": {
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } },
+        }});
+        editor.request("initialize", json!({ "capabilities": capabilities, "rootUri": editor.uri("") }));
         editor.notify("initialized", json!({}));
         editor
     }

@@ -42,6 +42,7 @@ fn a_module_is_formatted_without_a_project_file() {
     let project = Project::new("use units.archer").with("army.cog", "oops(").with("units/archer.cog", "use  army");
     project.cogc(&["fmt", "units/archer.cog"]).has_status(0);
     assert_eq!(project.read("units/archer.cog"), b"use army\n");
+    project.with("deep/er/bow.cog", "use army").cogc(&["fmt", "deep/er/bow.cog"]).has_status(0);
 }
 
 #[test]

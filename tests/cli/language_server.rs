@@ -34,6 +34,14 @@ fn the_life_of_a_server() {
 }
 
 #[test]
+fn a_plain_editor_gets_plain_answers() {
+    let mut editor = Editor::before_initializing(Project::new(""));
+    assert_eq!(editor.request("initialize", json!({}))["result"]["capabilities"]["renameProvider"], true);
+    assert_eq!(editor.ask("signatureHelp", "clamp(¦")["signatures"][0]["parameters"][1]["label"], "lo");
+    assert_eq!(editor.ask("documentSymbol", "class A { var hp }")[1]["containerName"], "A");
+}
+
+#[test]
 fn mistakes_follow_the_keys_and_count_utf16() {
     let (mut editor, name) = (editor(), "my café.cog");
     editor.show(name, "\u{feff}var health = fleet.flagship()\r\n\rprint(\"🍮é\", helth)\r\n");
@@ -148,7 +156,11 @@ fn signature_help_marks_the_argument() {
 #[test]
 fn definitions_and_references_cross_modules() {
     let mut editor = Editor::new(
-        Project::new("").with("units/army.cog", ARMY).with("other.cog", "use units.army as a\na.recruit(1).salute()"),
+        Project::new("")
+            .with("units/army.cog", ARMY)
+            .with("other.cog", "use units.army as a\na.recruit(1).salute()")
+            .with("apart/cog.toml", "")
+            .with("apart/main.cog", "use units.army\narmy.recruit(1)"),
     );
     let mut places = |method: &str, text: &str| {
         let found = editor.ask(method, text);

@@ -38,10 +38,19 @@ enum Stage {
     ShutDown,
 }
 
+/// What the editor says that it understands.
+struct Editor(Value);
+
+impl Editor {
+    fn has(&self, feature: &str) -> bool {
+        self.0.pointer(feature) == Some(&Value::Bool(true))
+    }
+}
+
 struct Server {
     state: State,
     stage: Stage,
-    can_watch_files: bool,
+    editor: Editor,
 }
 
 /// Gives an error in place of a message that is not JSON-RPC, and goes on with the next.
@@ -86,7 +95,8 @@ impl Lsp {
     pub(super) fn perform(self) -> Result<u8, Failure> {
         let mut state = State::default();
         state.declarations = self.declarations;
-        let (mut server, incoming) = (Server { state, stage: Stage::Starting, can_watch_files: false }, incoming());
+        let (mut server, incoming) =
+            (Server { state, stage: Stage::Starting, editor: Editor(Value::Null) }, incoming());
         loop {
             let message = match incoming.try_recv() {
                 Ok(message) => message,
@@ -131,7 +141,7 @@ impl Server {
                 self.stage = Stage::ShutDown;
                 Ok(Value::Null)
             }
-            _ => catch_unwind(AssertUnwindSafe(|| requests::answer(&mut self.state, &method, &params)))
+            _ => catch_unwind(AssertUnwindSafe(|| requests::answer(&mut self.state, &self.editor, &method, &params)))
                 .unwrap_or_else(|_| Err((ErrorCode::InternalError, "internal error: it panicked".to_owned()))),
         };
         send(match answer {
@@ -147,8 +157,8 @@ impl Server {
         if let Some(path) = params["initializationOptions"]["declarations"].as_str().filter(|path| !path.is_empty()) {
             self.state.declarations = Some(self.state.folders.first().map_or(path.into(), |folder| folder.join(path)));
         }
-        self.can_watch_files =
-            params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
+        self.editor = Editor(params["capabilities"].clone());
+        let can_prepare = self.editor.has("/textDocument/rename/prepareSupport");
         self.stage = Stage::Serving;
         json!({
             "serverInfo": { "name": "cogc", "version": env!("CARGO_PKG_VERSION") },
@@ -160,7 +170,7 @@ impl Server {
                 "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
                 "definitionProvider": true,
                 "referencesProvider": true,
-                "renameProvider": { "prepareProvider": true },
+                "renameProvider": if can_prepare { json!({ "prepareProvider": true }) } else { json!(true) },
                 "documentSymbolProvider": true,
                 "workspaceSymbolProvider": true,
                 "documentFormattingProvider": true,
@@ -198,7 +208,7 @@ impl Server {
                 state.disk_changed();
                 return Some(());
             }
-            "initialized" if self.can_watch_files => {
+            "initialized" if self.editor.has("/workspace/didChangeWatchedFiles/dynamicRegistration") => {
                 let options = json!({ "watchers": [{ "globPattern": "**/*.{cog,cogd,gsc,csc,gsh,toml}" }] });
                 let wanted =
                     json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });

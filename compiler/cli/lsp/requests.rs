@@ -1,7 +1,7 @@
 //! The answers to an editor's questions about Cog code.
 
-use super::state::State;
-use super::{Answer, documents, renaming, symbols};
+use super::state::{Document, State};
+use super::{Answer, Editor, documents, renaming, symbols};
 use crate::source::{Source, SourceId, Span};
 use crate::tools::editor::{Analysis, Category, Description, File, mended_for_completion};
 use crate::tools::format::{format, saved_like};
@@ -13,6 +13,7 @@ use std::rc::Rc;
 /// A question about a place in an open Cog script.
 pub struct Question<'a> {
     pub state: &'a mut State,
+    editor: &'a Editor,
     pub document: usize,
     pub analysis: Rc<Analysis>,
     pub offset: u32,
@@ -21,11 +22,11 @@ pub struct Question<'a> {
 
 enum Ask {
     /// About a whole text, which needs no analysis.
-    Text(fn(&str) -> Value),
+    Text(fn(&Editor, &Document) -> Value),
     Place(fn(Question) -> Answer),
 }
 
-pub fn answer(state: &mut State, method: &str, params: &Value) -> Answer {
+pub fn answer(state: &mut State, editor: &Editor, method: &str, params: &Value) -> Answer {
     let ask = match method {
         "workspace/symbol" => return Ok(symbols::in_workspace(state, params["query"].as_str().unwrap_or(""))),
         "textDocument/documentSymbol" => Ask::Text(outline),
@@ -43,7 +44,7 @@ pub fn answer(state: &mut State, method: &str, params: &Value) -> Answer {
     let document = state.find(&params["textDocument"]["uri"]).ok_or_else(|| invalid("that document is not open"))?;
     let ask = match ask {
         _ if !state.documents[document].is_cog() => return Ok(Value::Null),
-        Ask::Text(ask) => return Ok(ask(&state.documents[document].text)),
+        Ask::Text(ask) => return Ok(ask(editor, &state.documents[document])),
         Ask::Place(ask) => ask,
     };
     let text = documents::for_compiler(&state.documents[document].text);
@@ -57,7 +58,7 @@ pub fn answer(state: &mut State, method: &str, params: &Value) -> Answer {
         }
         None => state.analysis(document),
     };
-    ask(Question { state, document, analysis, offset, params })
+    ask(Question { state, editor, document, analysis, offset, params })
 }
 
 pub fn location(state: &State, analysis: &Analysis, (source, span): (SourceId, Span)) -> Value {
@@ -112,21 +113,24 @@ fn hover(Question { analysis, offset, .. }: Question) -> Answer {
     Ok(if text.is_empty() { Value::Null } else { json!({ "contents": markdown(&text), "range": range }) })
 }
 
-fn signature_help(Question { analysis, offset, .. }: Question) -> Answer {
+fn signature_help(Question { editor, analysis, offset, .. }: Question) -> Answer {
     let found = analysis.signatures(offset).filter(|(found, _)| !found.is_empty());
     let Some((found, argument)) = found else { return Ok(Value::Null) };
+    let takes_offsets =
+        editor.has("/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport");
     let active = |parameters: &[String]| match parameters.last() {
         Some(last) if last.ends_with("...") => argument.min(parameters.len() - 1),
         _ => argument,
     };
     let signature = |Description { code, parameters, doc, .. }: &Description| {
         let parameters = parameters.as_deref().unwrap_or_default();
-        // As offsets, since one parameter's text may also be part of the name or of another.
+        // Offsets are better, since one parameter's text may also be part of the name or of another.
         let mut from = code.find(['(', '!']).unwrap_or(0);
         let mut label = |parameter: &String| {
             let start = from + code[from..].find(parameter).unwrap_or(0);
             from = (start + parameter.len()).min(code.len());
-            json!({ "label": ([start, from].map(|offset| code[..offset].encode_utf16().count())) })
+            let offsets = [start, from].map(|offset| code[..offset].encode_utf16().count());
+            json!({ "label": if takes_offsets { json!(offsets) } else { json!(parameter) } })
         };
         let labels: Vec<Value> = parameters.iter().map(&mut label).collect();
         json!({ "label": code, "documentation": markdown(doc), "parameters": labels, "activeParameter": active(parameters) })
@@ -140,12 +144,16 @@ fn definition(Question { state, analysis, offset, .. }: Question) -> Answer {
     Ok(found.into_iter().map(|place| location(state, &analysis, place)).collect())
 }
 
-fn outline(text: &str) -> Value {
-    symbols::in_file(&File::new(Source::new(String::new(), documents::for_compiler(text))))
+fn outline(editor: &Editor, document: &Document) -> Value {
+    let file = File::new(Source::new(String::new(), documents::for_compiler(&document.text)));
+    match editor.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+        true => symbols::as_tree(&file),
+        false => symbols::as_list(&file, &document.uri, |_| true).collect(),
+    }
 }
 
 /// Only a syntax error stops it: a name that is not declared yet is everyday work in an editor.
-fn formatting(text: &str) -> Value {
+fn formatting(_: &Editor, Document { text, .. }: &Document) -> Value {
     let formatted = crate::source::decode(text.as_bytes()).ok().and_then(|text| format(&text).ok());
     formatted.map_or(Value::Null, |formatted| documents::edits(text, &saved_like(text, &formatted)))
 }

@@ -28,7 +28,19 @@ fn outlined(file: &File) -> impl Iterator<Item = &Declaration> {
     file.declarations.iter().filter(|declared| declared.scope.is_none())
 }
 
-pub fn in_file(file: &File) -> Value {
+pub fn as_list(file: &File, uri: &str, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Value> {
+    outlined(file).filter(move |declared| is_wanted(file.text(declared.token))).map(move |declared| {
+        let range = documents::range(&file.source, file.span(declared.token..declared.token + 1));
+        json!({
+            "name": file.text(declared.token),
+            "kind": kind(declared),
+            "containerName": declared.container.map_or("", |name| file.text(name)),
+            "location": { "uri": uri, "range": range },
+        })
+    })
+}
+
+pub fn as_tree(file: &File) -> Value {
     let mut symbols: Vec<Value> = Vec::new();
     for declared @ &Declaration { token, .. } in outlined(file) {
         let whole =
@@ -64,17 +76,7 @@ pub fn in_workspace(state: &State, query: &str) -> Value {
     for path in paths {
         let Some(text) = files.bytes_of(&path).ok().and_then(|bytes| source::decode(&bytes).ok()) else { continue };
         let (file, uri) = (File::new(Source::new(String::new(), text)), state.uri_of(&path));
-        for declared in
-            outlined(&file).filter(|declared| matches(file.text(declared.token))).take(MOST_FOUND - found.len())
-        {
-            let range = documents::range(&file.source, file.span(declared.token..declared.token + 1));
-            found.push(json!({
-                "name": file.text(declared.token),
-                "kind": kind(declared),
-                "containerName": declared.container.map_or("", |name| file.text(name)),
-                "location": { "uri": uri, "range": range },
-            }));
-        }
+        found.extend(as_list(&file, &uri, matches).take(MOST_FOUND - found.len()));
     }
     found.into()
 }
