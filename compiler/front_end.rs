@@ -8,10 +8,12 @@ use std::path::Path;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Cog,
+    Gsc,
     Q0,
 }
 
-const EXTENSIONS: &[(&str, Language)] = &[("cog", Language::Cog), ("q0l", Language::Q0), ("q0lang", Language::Q0)];
+const EXTENSIONS: &[(&str, Language)] =
+    &[("cog", Language::Cog), ("gsc", Language::Gsc), ("q0l", Language::Q0), ("q0lang", Language::Q0)];
 
 impl Language {
     /// By the file's extension, in any letter case.

@@ -21,6 +21,8 @@ mod front_end;
 #[doc(hidden)]
 pub mod cog;
 
+mod gsc;
+
 mod q0;
 
 mod ir;

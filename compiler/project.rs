@@ -1,5 +1,10 @@
 //! Finds a script's project, and reads the files that the front end asks for.
 
+mod gsc;
+
+#[cfg(feature = "cli")]
+pub use gsc::scripts_under;
+
 use crate::cog::{self, Request};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::front_end::{Language, Outcome};
@@ -23,6 +28,7 @@ pub struct Files {
     pub read: Vec<PathBuf>,
     /// An editor's texts, which stand in for the files at these paths.
     pub unsaved: FxHashMap<PathBuf, String>,
+    pub gsc: crate::gsc::Settings,
 }
 
 fn entity_name(script: &Path) -> String {
@@ -140,6 +146,9 @@ impl Files {
         };
         match Language::of(script).unwrap_or(Language::Cog) {
             Language::Cog => self.compile_cog(script, &bytes, developer, host),
+            Language::Gsc => {
+                self.compile_gsc(vec![(script.to_owned(), bytes)], vec![script.with_file_name("")], developer, host)
+            }
             Language::Q0 => Ok(crate::q0::compile(&script.display().to_string(), &entity_name(script), &bytes, host)),
         }
     }

@@ -7,16 +7,17 @@ use support::parallel::check_all;
 use support::{Mode, check_script};
 
 /// Copies a program's scripts to `scratch`, and marks the entry script with its size and its output.
-fn as_marked_script(folder: &Path, scratch: &Path) -> std::io::Result<PathBuf> {
+fn as_marked_script(entry: &Path, scratch: &Path) -> std::io::Result<PathBuf> {
+    let (folder, extension) = (entry.parent().unwrap(), entry.extension().unwrap());
     for entry in folder.read_dir()? {
         let entry = entry?;
         std::fs::copy(entry.path(), scratch.join(entry.file_name()))?;
     }
     let settings: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("bench.json"))?)?;
-    let mut source = std::fs::read_to_string(folder.join("main.cog"))?;
-    source += &format!("// flags: -- {}\n", settings["small"]);
+    let mut source = std::fs::read_to_string(entry)?;
+    source += &format!("// flags: -- {}{}\n", if extension == "gsc" { "+set size " } else { "" }, settings["small"]);
     source.extend(settings["small_output"].as_str().unwrap().lines().map(|line| format!("// expect: {line}\n")));
-    let path = scratch.join("marked.cog");
+    let path = scratch.join("marked").with_extension(extension);
     std::fs::write(&path, source)?;
     Ok(path)
 }
@@ -26,10 +27,13 @@ fn every_program_gives_its_small_output_in_every_mode() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs");
     let modes = [Mode::Jit, Mode::Aot, Mode::Eager, Mode::Generic, Mode::Exits, Mode::Suspend, Mode::Collect];
     let folders = root.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
-    let runs: Vec<(PathBuf, Mode)> = folders.flat_map(|folder| modes.map(|mode| (folder.clone(), mode))).collect();
-    check_all(&runs, |(folder, mode)| {
+    let entries = folders
+        .flat_map(|folder| ["main.cog", "main.gsc"].map(|name| folder.join(name)))
+        .filter(|entry| entry.exists());
+    let runs: Vec<(PathBuf, Mode)> = entries.flat_map(|entry| modes.map(|mode| (entry.clone(), mode))).collect();
+    check_all(&runs, |(entry, mode)| {
         let scratch = tempfile::tempdir().unwrap();
-        let path = as_marked_script(folder, scratch.path()).unwrap();
-        check_script(&path, *mode).map_err(|why| format!("{} ({mode:?}): {why}", folder.display()))
+        let path = as_marked_script(entry, scratch.path()).unwrap();
+        check_script(&path, *mode).map_err(|why| format!("{} ({mode:?}): {why}", entry.display()))
     });
 }

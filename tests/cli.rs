@@ -8,6 +8,7 @@ mod cli {
     mod editor;
     mod files;
     mod formatting;
+    mod gsc;
     mod language_server;
     mod large_inputs;
     mod limits;

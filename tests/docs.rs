@@ -17,7 +17,7 @@ use support::{Mode, check_script};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ENTRY: &str = "main.cog";
 /// The kinds of block that are run, each with the file that it is saved as.
-const ENTRIES: &[(&str, &str)] = &[("cog", ENTRY), ("q0lang", "main.q0l")];
+const ENTRIES: &[(&str, &str)] = &[("cog", ENTRY), ("gsc", "main.gsc"), ("q0lang", "main.q0l")];
 
 #[test]
 fn the_manual_says_what_happens() {

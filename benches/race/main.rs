@@ -4,6 +4,7 @@
 //! Every run's output is checked, so that skipping the work cannot pass for a speed-up.
 
 mod compile_time;
+mod gsc;
 mod language_server;
 mod modes;
 mod options;
@@ -22,7 +23,8 @@ use std::process::ExitCode;
 type Part = fn(&Track) -> Result<(), String>;
 
 /// Besides the programs.
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
+    ("gsc", gsc::race),
     ("threads", threads::race),
     ("start_up", start_up::measure),
     ("compile_time", compile_time::measure),

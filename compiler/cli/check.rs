@@ -1,19 +1,26 @@
 //! `cogc check`.
 
+use super::gsc::GscFlags;
 use super::{Failure, json, output, reports, workspace};
-use crate::project::Project;
+use crate::gsc::Purpose;
+use crate::project::{Project, scripts_under};
 use clap::{Args, ValueEnum};
 use cog_runtime::runner::NOT_STARTED;
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub struct Check {
-    /// Scripts, or a game's folder
+    /// Scripts, a game's folder, or the folder of a GSC mod
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Changes nothing: developer blocks are always checked
-    #[arg(long, hide = true)]
+    /// For GSC: also look up the functions that developer blocks name. The blocks are always checked
+    #[arg(long)]
     developer: bool,
+    /// For GSC: look for the scripts that others name under this folder
+    #[arg(long, value_name = "DIR")]
+    root: Vec<PathBuf>,
+    #[command(flatten)]
+    gsc: GscFlags,
     /// What the host that will load the scripts declares
     #[arg(long, value_name = "FILE")]
     declarations: Option<PathBuf>,
@@ -37,6 +44,7 @@ impl Check {
     pub(super) fn perform(self) -> Result<u8, Failure> {
         let (mut shown, mut status) = (reports::Shown::default(), 0);
         shown.json = (self.format == Format::Json).then(Vec::new);
+        shown.gsc = self.gsc.settings(&self.root, Purpose::Check);
         for file in self.files.iter().flat_map(|path| scripts_at(path)) {
             let Err(failure) = file.and_then(|file| self.check_file(&file, &mut shown)) else { continue };
             status = NOT_STARTED;
@@ -56,7 +64,18 @@ impl Check {
 
     fn check_file(&self, file: &Path, shown: &mut reports::Shown) -> Result<(), Failure> {
         let host = workspace::host_of(&Project::of(file)?, self.declarations.as_deref())?;
-        shown.compile(file, false, &host).map(drop)
+        if !file.is_dir() {
+            return shown.compile(file, self.gsc.suit(file)? && self.developer, &host).map(drop);
+        }
+        let ((scripts, game_roots), mut files) = (scripts_under(file)?, shown.files());
+        if scripts.is_empty() {
+            return Err(
+                format!("{} is a folder, but neither a game nor a mod with .gsc files in it", file.display()).into()
+            );
+        }
+        let read = scripts.into_iter().map(|script| files.bytes_of(&script).map(|bytes| (script, bytes)));
+        let (scripts, roots) = (read.collect::<Result<_, _>>()?, [vec![file.to_owned()], game_roots].concat());
+        shown.show(files.compile_gsc(scripts, roots, self.developer, &host)?).map(drop)
     }
 }
 

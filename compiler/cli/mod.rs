@@ -6,6 +6,7 @@ mod completions;
 mod fmt;
 #[cfg(feature = "player")]
 mod game;
+mod gsc;
 mod json;
 mod link;
 mod lsp;

@@ -2,6 +2,8 @@
 
 use super::{Failure, json};
 use crate::diagnostic::{self, Diagnostic};
+use crate::front_end::Outcome;
+use crate::gsc::Settings;
 use crate::ir::Program;
 use crate::project::Files;
 use crate::source::Sources;
@@ -16,6 +18,7 @@ use std::path::Path;
 pub struct Shown {
     seen: FxHashSet<(Option<(String, u32)>, String)>,
     pub warnings: usize,
+    pub gsc: Settings,
     /// If present, reports are gathered here rather than shown.
     pub json: Option<Vec<serde_json::Value>>,
 }
@@ -27,7 +30,16 @@ pub fn print(sources: &Sources, diagnostics: &[Diagnostic]) {
 
 impl Shown {
     pub(super) fn compile(&mut self, script: &Path, developer: bool, host: &Declarations) -> Result<Program, Failure> {
-        let mut outcome = Files::default().compile(Source::File(script), developer, host)?;
+        self.show(self.files().compile(Source::File(script), developer, host)?)
+    }
+
+    pub(super) fn files(&self) -> Files {
+        let mut files = Files::default();
+        files.gsc = self.gsc.clone();
+        files
+    }
+
+    pub(super) fn show(&mut self, mut outcome: Outcome) -> Result<Program, Failure> {
         let place =
             |report: &Diagnostic| report.place.map(|(file, span)| (outcome.sources[file].path.clone(), span.start));
         outcome.diagnostics.retain(|report| self.seen.insert((place(report), report.message.clone())));

@@ -1,6 +1,8 @@
 //! The arguments that name a script and say how to compile it, which several commands share.
 
+use super::gsc::GscFlags;
 use super::{Failure, read_host, reports, shell};
+use crate::gsc::Purpose;
 use crate::plan::{Plan, Setting};
 use crate::predict::Prediction;
 use clap::Args;
@@ -14,12 +16,14 @@ pub struct Script {
     /// Include developer blocks
     #[arg(long)]
     pub developer: bool,
-    /// Let the script use the files under this folder. For `build`, the executable's default
+    /// Let the script use the files under this folder. For `build`, the executable's default. For GSC, look for scripts there
     #[arg(long, value_name = "DIR")]
     pub root: Vec<PathBuf>,
     /// For the compiler's own tests
     #[arg(long, hide = true, default_value = "off", value_parser = parse_test_mode)]
     pub test_mode: TestMode,
+    #[command(flatten)]
+    pub gsc: GscFlags,
 }
 
 fn parse_test_mode(text: &str) -> Result<TestMode, String> {
@@ -32,8 +36,11 @@ fn parse_test_mode(text: &str) -> Result<TestMode, String> {
 
 impl Script {
     pub(super) fn plan(&self, declarations: Option<&Path>, is_hosted: bool) -> Result<(Plan, Prediction), Failure> {
-        let mut program = reports::Shown::default().compile(&self.file, self.developer, &read_host(declarations)?)?;
-        program.tables.shell = shell::defaults(&self.file, &self.root)?;
+        let mut shown = reports::Shown::default();
+        shown.gsc = self.gsc.settings(&self.root, if is_hosted { Purpose::Host } else { Purpose::Run });
+        let is_gsc = self.gsc.suit(&self.file)?;
+        let mut program = shown.compile(&self.file, self.developer, &read_host(declarations)?)?;
+        program.tables.shell = shell::defaults(&self.file, if is_gsc { &[] } else { &self.root })?;
         Ok(Plan::new(program, Setting { mode: self.test_mode, is_hosted, ..Setting::default() })?)
     }
 }

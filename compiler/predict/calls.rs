@@ -2,7 +2,7 @@
 
 use super::{Origin, Prediction, Site, Store, Ty};
 use crate::ir::{FunctionId, FunctionKind, HostId, LayoutId, Op, Pc, Program, Tag, Tags, TextId};
-use cog_runtime::builtins::{self, BuiltinId, Effect, Gives, Owner, Passes};
+use cog_runtime::builtins::{self, BuiltinId, Effect, Gives, Intrinsic, Owner, Passes};
 use cog_runtime::declarations::HostKind;
 
 /// How deep the analysis follows calls at once, rather than queue them.
@@ -86,7 +86,7 @@ impl Prediction {
         })
     }
 
-    fn call_back(&mut self, program: &Program, function: FunctionId, context: Ty, arguments: &[Ty]) -> Ty {
+    pub(super) fn call_back(&mut self, program: &Program, function: FunctionId, context: Ty, arguments: &[Ty]) -> Ty {
         self.summaries[function.index()].is_called_back = true;
         self.call(program, function, context, arguments)
     }
@@ -159,6 +159,9 @@ impl Prediction {
         let (row, last) = (builtin.row(), arguments.last().copied().unwrap_or_default());
         if matches!(row.effect, Effect::MayUnwind | Effect::Unwinds) {
             self.summaries[from.0.index()].unwinding_calls.insert(from.1);
+        }
+        if let Some(Intrinsic::Strict(op)) = row.intrinsic {
+            return self.perform_strict(program, (op, Origin::Op(from.0, from.1)), arguments, name);
         }
         if row.effect == Effect::ChangesMap {
             self.losing_keys.extend(self.types.sites(arguments[0]).filter_map(Site::layout));

@@ -66,6 +66,11 @@ impl Prediction {
             return;
         }
         let function = &program.functions[id.index()];
+        // A mere way into a function that scripts call would only blur what they say about it.
+        let leads_on = |op: &Op| matches!(op, Op::Call { function, .. } if self.summaries[function.index()].is_reached);
+        if function.signature.kind == FunctionKind::Builtin && function.ops().any(|(_, op)| leads_on(op)) {
+            return;
+        }
         let mut argument = |index: u32| {
             let hint: Option<TypeId> = function.hints.get(index as usize).copied().flatten();
             let ty = hint.map_or(Ty::UNKNOWN, |rule| self.coerced(program, Ty::UNKNOWN, rule));

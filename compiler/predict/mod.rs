@@ -10,6 +10,7 @@ mod flow;
 mod heap;
 mod host;
 mod operators;
+mod strict;
 mod types;
 
 pub use operators::arithmetic_result;

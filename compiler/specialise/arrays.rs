@@ -219,6 +219,23 @@ impl Pass<'_> {
         self.barrier(base, value)
     }
 
+    /// The position is below the length.
+    pub(super) fn replace_item(
+        &mut self,
+        array: Val,
+        position: V,
+        value: Val,
+        slow: &dyn Fn(&mut Self) -> Flow,
+    ) -> Flow {
+        if let Some(tag) = packed_tag(self.shared.prediction.items(array.ty).tags | value.tags) {
+            let kind = self.builder.tag(tag);
+            let is_packed = self.has_kind(array.payload, kind);
+            self.guard(is_packed)?;
+        }
+        let always = self.builder.boolean(true);
+        self.store_item(array, position, value, always, slow)
+    }
+
     pub(super) fn push(&mut self, array: Val, value: Val) -> Flow {
         let (base, value) = (array.payload, self.settled(value)?);
         let length = self.array_length(base);
@@ -274,13 +291,7 @@ impl Pass<'_> {
             }
             let length = this.array_length(container.payload);
             let (position, value) = (this.checked_index(index, length)?, this.settled(value)?);
-            if let Some(tag) = packed_tag(this.shared.prediction.items(container.ty).tags | value.tags) {
-                let kind = this.builder.tag(tag);
-                let is_packed = this.has_kind(container.payload, kind);
-                this.guard(is_packed)?;
-            }
-            let always = this.builder.boolean(true);
-            this.store_item(container, position, value, always, &store)
+            this.replace_item(container, position, value, &store)
         };
         let handled = if index.expected().meets(Tags::NUMBER) { INDEXED - Tag::Text } else { Tag::Map.into() };
         self.by_tag(container, (handled, INDEXED - Tag::Text), each, &|this| {

@@ -48,7 +48,7 @@ impl Pass<'_> {
         }
     }
 
-    fn run_builtin(&mut self, builtin: BuiltinId, arguments: &[Val]) -> Flow<Val> {
+    pub(super) fn run_builtin(&mut self, builtin: BuiltinId, arguments: &[Val]) -> Flow<Val> {
         let row = builtin.row();
         self.spill(arguments);
         let addresses = [self.result_address(), self.arguments_address()];
@@ -80,6 +80,7 @@ impl Pass<'_> {
     fn inline_builtin(&mut self, builtin: BuiltinId, intrinsic: Intrinsic, arguments: &[Val]) -> Flow<Option<Val>> {
         let slow = |this: &mut Self| this.run_builtin(builtin, arguments);
         let result = match (intrinsic, arguments) {
+            (Intrinsic::Strict(op), _) => self.strict(builtin, op, arguments)?,
             (Intrinsic::ReadWorld(offset, tag), _) => {
                 let ty = if tag == Tag::Float { Type::F64 } else { Type::Int };
                 let payload = self.builder.load_fixed(ty, Width::Whole, Body::WORLD, offset);

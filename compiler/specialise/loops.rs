@@ -127,9 +127,14 @@ impl Pass<'_> {
 
     fn open_header(&mut self, pc: Pc, mut hints: LoopHints) -> Header {
         let live = self.live_registers(pc);
-        // Saves a pass. A walk's mark is left out: it only changes if the array does.
+        // Saves a pass. A walk's mark is left out: it only changes if the array does. So is an array that a store
+        // gives back: after the first turn it is not shared, and stays the same one.
         for instruction in &self.frame.function.code[pc.index()..self.frame.function.loop_end(pc).index()] {
-            let mark = if let Op::Next { walk, .. } = instruction.op { Some(Reg(walk.0 + 2)) } else { None };
+            let mark = match instruction.op {
+                Op::Next { walk, .. } => Some(Reg(walk.0 + 2)),
+                Op::Builtin { dst, builtin, .. } if super::strict::gives_same_array(builtin) => Some(dst),
+                _ => None,
+            };
             for register in instruction.op.writes().into_iter().filter(|register| Some(*register) != mark) {
                 hints.registers.entry(register).or_default();
             }

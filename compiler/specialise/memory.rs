@@ -28,6 +28,8 @@ pub enum Class {
     Kind,
     Capacity,
     Data,
+    /// That an array is not marked as shared.
+    Shared,
     Fuel,
 }
 

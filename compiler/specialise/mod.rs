@@ -25,6 +25,7 @@ mod memory;
 mod methods;
 mod objects;
 mod paths;
+mod strict;
 mod switches;
 mod texts;
 mod unmade;

@@ -47,6 +47,10 @@ pub(crate) use fail;
 pub trait Console: Send {
     /// Gives false when nobody is reading any more, which ends the run.
     fn write_line(&mut self, level: LogLevel, line: &str) -> bool;
+    /// As `write_line`, for bytes that need not be text or end a line. Gives none if it only takes lines.
+    fn write_bytes(&mut self, _bytes: &[u8]) -> Option<bool> {
+        None
+    }
     /// An error that nothing caught.
     fn report(&mut self, error: Error);
     fn flush(&mut self) -> bool;

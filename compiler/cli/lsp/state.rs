@@ -198,6 +198,7 @@ impl State {
             found.extend(self.converted(index, analysis.sources(), &analysis.diagnostics));
         } else {
             let mut files = self.files();
+            files.gsc = crate::cli::gsc::editor_settings(&self.documents[index].path);
             match files.compile(Source::File(&self.documents[index].path), false, &setting.host) {
                 Ok(outcome) => found.extend(self.converted(index, &outcome.sources, &outcome.diagnostics)),
                 Err(problem) => found.extend(setting.problem.is_none().then(|| at_top(&problem))),

@@ -198,7 +198,7 @@ impl Random {
     }
 
     /// From 0 to `most`, each as likely as any other.
-    fn up_to(&mut self, most: u64) -> u64 {
+    pub fn up_to(&mut self, most: u64) -> u64 {
         let Some(count) = most.checked_add(1) else { return self.next() };
         loop {
             let product = u128::from(self.next()) * u128::from(count);

@@ -5,6 +5,7 @@ mod array;
 mod commands;
 mod files;
 mod global;
+pub mod gsc;
 mod internal;
 mod json;
 pub mod libraries;
@@ -16,6 +17,7 @@ pub mod q0;
 mod row;
 mod scene;
 mod storage;
+mod strict;
 mod text;
 mod threads;
 mod vector;
@@ -24,8 +26,10 @@ pub use libraries::LIBRARIES;
 pub use listening::known_events;
 pub(crate) use math::Random;
 pub use optional::link_all;
+
 pub use row::{Builtin, Effect, Gives, Intrinsic, Owner, Passes};
 pub(crate) use scene::{canvas_elements, canvas_properties};
+pub use strict::{INT_KEYS, Strict};
 
 use crate::heap::Value;
 use crate::image::Constant;
@@ -83,7 +87,12 @@ pub fn find(owner: Owner, name: &str) -> Option<BuiltinId> {
 impl BuiltinId {
     #[inline]
     pub fn row(self) -> &'static Builtin {
-        ROWS[self.index()]
+        ROWS.get(self.index()).copied().unwrap_or_else(|| optional::gsc_row(self.index() - COUNT))
+    }
+
+    /// GSC's rows are numbered after the table's.
+    pub(crate) fn of_gsc(index: usize) -> BuiltinId {
+        BuiltinId::new(COUNT + index)
     }
 
     /// A method's receiver is its first argument. The count has been checked.

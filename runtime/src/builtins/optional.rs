@@ -15,7 +15,7 @@ macro_rules! optional_groups {
         enum Group { $($name),* }
         const SYMBOLS: &[&str] = &[$(stringify!($symbol)),*];
 
-        $(pub(super) const $name: &[Builtin] = &stand_ins::<{ $rows.len() }>(Group::$name, $rows);
+        $(#[allow(dead_code)] pub(super) const $name: &[Builtin] = &stand_ins::<{ $rows.len() }>(Group::$name, $rows);
 
         #[unsafe(no_mangle)]
         extern "C" fn $symbol() {
@@ -33,6 +33,7 @@ optional_groups! {
     FILES: cog_link_files = super::files::ROWS,
     STORAGE: cog_link_storage = super::storage::ROWS,
     Q0: cog_link_q0 = super::q0::ROWS,
+    GSC: cog_link_gsc = super::gsc::ROWS,
 }
 
 static LINKED: [OnceLock<&[Builtin]>; SYMBOLS.len()] = [const { OnceLock::new() }; SYMBOLS.len()];
@@ -51,7 +52,17 @@ fn run(world: &mut World, arguments: &Arguments) -> Outcome {
     (real.expect("the program's groups were linked before it ran").run)(world, arguments)
 }
 
+/// No Cog script can name one of GSC's rows, so the table has not even stand-ins for them.
+pub(super) fn gsc_row(index: usize) -> &'static Builtin {
+    &LINKED[Group::GSC as usize].get().expect("GSC's rows are linked before it is compiled or run")[index]
+}
+
 impl Builtin {
+    /// For the row that every GSC program calls.
+    pub(crate) const fn links_gsc(self) -> Builtin {
+        Builtin { stands_for: Some((Group::GSC as u8, 0)), ..self }
+    }
+
     /// The function that must be called before this one can run, if there is one.
     pub fn link_symbol(&self) -> Option<&'static str> {
         self.stands_for.map(|(group, _)| SYMBOLS[group as usize])

@@ -133,6 +133,7 @@ pub enum Intrinsic {
     Sign,
     IsNan,
     Clear,
+    Strict(super::Strict),
 }
 
 type Run = fn(&mut World, &Arguments) -> Outcome;

@@ -59,11 +59,23 @@ impl Heap {
     }
 
     /// `range` is within the array.
+    #[inline]
     pub fn array_slice(&mut self, source: Array, range: std::ops::Range<usize>) -> Result<Array, OutOfMemory> {
         assert!(range.start <= range.end && range.end <= source.len());
-        let (copy, kind) = (self.new_array(), source.get().kind());
-        copy.prepare(self, kind, range.len())?;
-        // SAFETY: the range's items are set, and `prepare` made a new buffer with room for them in the same form.
+        let kind = source.get().kind();
+        let copy = match size_class((range.len() * item_bytes(kind)).next_multiple_of(16)).filter(|_| !range.is_empty())
+        {
+            Some((class, bytes)) if bytes.is_multiple_of(16) => {
+                let (header, capacity) = (Header::young(cell::ARRAY, kind), (bytes / item_bytes(kind)) as u32);
+                let data = self.allocate_in(class);
+                Array(self.place(Record { header, capacity, length: 0, data }))
+            }
+            _ => {
+                let copy = self.new_array();
+                copy.prepare(self, kind, range.len()).map(|()| copy)?
+            }
+        };
+        // SAFETY: the range's items are set, and the copy has a new buffer with room for them in the same form.
         unsafe {
             let start = source.get().data.add(range.start * item_bytes(kind));
             copy.get().data.copy_from_nonoverlapping(start, range.len() * item_bytes(kind));

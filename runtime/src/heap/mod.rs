@@ -15,6 +15,7 @@ mod marker;
 mod object;
 mod pages;
 mod reshape;
+mod sharing;
 mod system;
 mod table;
 mod text;
@@ -42,6 +43,7 @@ pub mod offsets {
     pub use super::array::{ARRAY_CAPACITY, ARRAY_DATA, ARRAY_LAYOUT, ARRAY_LENGTH, ARRAY_SIZE};
     pub use super::cell::{COLOUR_MASK, DETAIL, FIRST_RESERVED_LAYOUT, FLAGS, LAYOUT, WATCHED};
     pub use super::object::MAP_TABLE;
+    pub use super::sharing::SHARED;
     pub use super::table::offsets::*;
     pub use super::text::{CHARACTER_COUNT, CHARACTER_SIZE, padded_word, text_hash};
     pub use super::text::{TEXT_BYTES, TEXT_CHARACTERS, TEXT_DATA, TEXT_HASH};

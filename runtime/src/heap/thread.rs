@@ -42,6 +42,8 @@ pub enum ThreadFlag {
     Claimed = 256,
     /// It paused at the limit of its stack, and has not gone on since.
     PausedDeep = 512,
+    /// When its sleep is over it joins the frame's list, as GSC has it, and does not run at once.
+    Queues = 1024,
 }
 
 /// Invariant: `slots` has room for `capacity` values, and the first `length` are set.

@@ -185,7 +185,7 @@ impl Core {
     }
 
     /// `object` has a host type's layout.
-    pub(super) fn host_object(&self, object: Object) -> Weak<AnyObject> {
+    pub(crate) fn host_object(&self, object: Object) -> Weak<AnyObject> {
         let held = object.get(&self.heap, 0).as_int().and_then(|address| self.host.objects.get(&(address as usize)));
         held.map_or_else(|| Weak::<()>::new() as Weak<AnyObject>, |(_, held)| Weak::clone(held))
     }

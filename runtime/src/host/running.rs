@@ -86,6 +86,8 @@ impl World {
             if core.threads.is_out_of_memory {
                 core.reconsider_memory();
             }
+            // A thread that goes on with a new budget has not been running meanwhile.
+            run.inspect(|_| core.threads.gsc.guard.restart());
             let run = run.unwrap_or_else(|| core.threads.new_run());
             core.activate_run(run);
             (run, core.start_slice(budget))

@@ -205,6 +205,8 @@ impl LayoutId {
     pub const EMPTY_MAP: LayoutId = LayoutId(0);
     pub const ENTITY: LayoutId = LayoutId(1);
     pub const CANVAS: LayoutId = LayoutId(2);
+    /// An array that is a value, and whose keys are not just 0 to n-1. See `builtins::strict`.
+    pub const KEYED_ARRAY: LayoutId = LayoutId(3);
 }
 
 /// The slots of `LayoutId::ENTITY`.
@@ -245,6 +247,7 @@ impl Default for Tables {
                 layout("map", LayoutKind::Map, Vec::new()),
                 layout("Entity", LayoutKind::Native, entity),
                 layout("Canvas", LayoutKind::Native, vec![fixed(TextId::NAME), fixed(TextId::ELEMENTS)]),
+                layout("map", LayoutKind::Map, Vec::new()),
             ],
             types: vec![TypeRule { name: "Vec3".to_owned(), tags: Tag::Vec3.into(), layouts: None, members: None }],
             units: Vec::new(),

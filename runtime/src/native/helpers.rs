@@ -195,6 +195,10 @@ helpers! {
     Push(world, array: Array, value: In) {
         world.perform(|world| Ok(array.push(&mut world.heap, *value)?))
     }
+    /// Gives a copy of a shared array, or zero when there is no room for one.
+    Unshare(world, array: Array) {
+        world.heap.unshared(array).map_or(0, |copy| copy.cell().address() as u64)
+    }
     TextsEqual(world, left: Text, right: Text) {
         world.heap.fuel.charge_for(left.len());
         left.equals(right).into()

@@ -43,6 +43,11 @@ impl Console for StandardStreams {
         self.check(written) && (!self.is_terminal || self.flush())
     }
 
+    fn write_bytes(&mut self, bytes: &[u8]) -> Option<bool> {
+        let written = self.output.write_all(bytes);
+        Some(self.check(written) && (!self.is_terminal || self.flush()))
+    }
+
     fn report(&mut self, error: Error) {
         self.write_to_error_stream("error: ", &error.to_string());
     }

@@ -140,7 +140,7 @@ impl Runner {
     }
 
     fn refuel(&mut self) -> ControlFlow<u8> {
-        let usual = if self.options.timeout.is_some() { TIMED_SLICE } else { i64::MAX / 2 };
+        let usual = if self.options.timeout.is_some() { TIMED_SLICE } else { self.world.threads.gsc.guard.slice() };
         self.world.heap.fuel.set(self.world.machine.slice(usual));
         let Some(timeout) = self.options.timeout else { return Continue(()) };
         let hook = self.world.threads.hooks_begun;

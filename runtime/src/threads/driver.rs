@@ -49,6 +49,7 @@ impl World {
             Task::Resume(thread, value) | Task::Return(thread, value) => self.resume(thread, value),
             Task::Wake(ticket, value) => match ticket.holder().inspect(|thread| self.activate(*thread)) {
                 Some(timer) if timer.has(ThreadFlag::Timer) => self.fire_timer(timer),
+                Some(thread) if thread.has(ThreadFlag::Queues) => self.queue_sleeper(thread),
                 Some(thread) => self.resume(thread, value),
                 None => {}
             },

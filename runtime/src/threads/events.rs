@@ -21,7 +21,7 @@ impl Guard {
         self.0.truncate(0);
     }
 
-    fn thread(self) -> Option<Thread> {
+    pub(super) fn thread(self) -> Option<Thread> {
         self.0.at(0).as_thread().filter(|thread| !matches!(thread.state(), ThreadState::Finished | ThreadState::Failed))
     }
 }
@@ -42,7 +42,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn join_list(&mut self, object: Object, event: Text, item: Value) -> Result<(), OutOfMemory> {
+    pub(super) fn join_list(&mut self, object: Object, event: Text, item: Value) -> Result<(), OutOfMemory> {
         let list = match self.threads.last_joined {
             Some((known, name, list)) if known == object && name == event => list,
             _ => self.list_or_new(object, event)?,

@@ -7,6 +7,7 @@
 mod driver;
 mod events;
 mod frames;
+mod gsc;
 mod lifecycle;
 mod lists;
 mod moving;
@@ -17,6 +18,7 @@ mod timers;
 mod unwind;
 
 pub use frames::Frame;
+pub use gsc::{GSC_FRAMES_PER_SECOND, LoopGuard};
 pub use runs::{RunId, Stop};
 
 use crate::declarations::HostId;
@@ -71,6 +73,8 @@ pub enum Request {
         overrides: Option<Object>,
     },
     Destroy(Object),
+    /// The driver calls the function with the thread and the value. It must see that the thread goes on.
+    Custom(fn(&mut World, Thread, Value) -> Outcome<()>, Value),
     /// A host function that is not a leaf. Its arguments are in `HostLink::arguments`.
     Host(HostId),
 }
@@ -188,6 +192,7 @@ pub struct Threads {
     /// The last request was a `Retry`.
     is_retrying: bool,
     reported: FxHashSet<Option<Place>>,
+    pub gsc: crate::builtins::gsc::State,
 }
 
 impl Threads {

@@ -17,6 +17,7 @@ impl World {
             Some(Request::Retry) if has_retried => return Err(Unwind::OutOfMemory),
             Some(Request::Retry) => return self.retry(thread),
             None => return self.pause(thread),
+            Some(Request::Custom(answer, value)) => answer(self, thread, value)?,
             Some(Request::Throw(value)) => self.throw(thread, value),
             Some(Request::Fail(message)) => return Err(Unwind::Error(message)),
             Some(Request::Rethrow(Some(record))) => self.unwind(thread, Reason::from_record(record)),
@@ -101,6 +102,9 @@ impl World {
             thread.pop_frame(start);
             return fail!("out of stack: calls are nested more than {DEEPEST} deep");
         }
+        if self.threads.gsc.guard.check.is_some_and(|ends| ends(self, thread)) {
+            return Ok(());
+        }
         thread.set(ThreadFlag::PausedDeep, thread.frame_count() >= DEEPEST);
         self.threads.push(Task::Resume(thread, Value::NULL));
         self.stop_if_out_of_fuel();
@@ -108,7 +112,7 @@ impl World {
     }
 
     #[inline]
-    fn hold_back(&mut self, task: Task) -> Outcome<()> {
+    pub(super) fn hold_back(&mut self, task: Task) -> Outcome<()> {
         if self.threads.nesting >= DEEPEST {
             return fail!("out of stack: threads have set each other off more than {DEEPEST} deep");
         }

@@ -1,0 +1,107 @@
+//! Finds GSC's files as the games do: under a list of roots, and without regard to letter case.
+
+use super::Files;
+use crate::front_end::Outcome;
+use crate::gsc::{self, Disk, Located, Request};
+use cog_runtime::declarations::Declarations;
+use cog_runtime::guess::closest;
+use rustc_hash::FxHashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+struct Roots<'f> {
+    files: &'f mut Files,
+    roots: Vec<PathBuf>,
+    /// What each folder holds, by name in lower case and in that order.
+    listings: FxHashMap<PathBuf, Rc<[(String, PathBuf)]>>,
+}
+
+fn located(path: PathBuf) -> Located {
+    Located { identity: path.canonicalize().unwrap_or_else(|_| path.clone()), path }
+}
+
+fn list(folder: &Path) -> std::io::Result<Vec<(String, PathBuf)>> {
+    let names = Path::new(".").join(folder).read_dir()?.flatten().map(|entry| entry.file_name());
+    let mut entries: Vec<_> =
+        names.map(|name| (name.to_string_lossy().to_ascii_lowercase(), folder.join(name))).collect();
+    entries.sort();
+    Ok(entries)
+}
+
+impl Roots<'_> {
+    fn listing(&mut self, folder: &Path) -> Rc<[(String, PathBuf)]> {
+        Rc::clone(self.listings.entry(folder.to_owned()).or_insert_with(|| list(folder).unwrap_or_default().into()))
+    }
+}
+
+impl Disk for Roots<'_> {
+    fn locate(&mut self, name: &str) -> Result<Located, Option<String>> {
+        let parts: Vec<&str> = name.split('\\').collect();
+        // A folder may be there in several roots, and in several spellings.
+        let mut places = self.roots.clone();
+        for (index, part) in parts.iter().enumerate() {
+            let (listings, ending): (Vec<_>, _) = (
+                places.iter().map(|place| self.listing(place)).collect(),
+                if index + 1 == parts.len() { ".gsc" } else { "" },
+            );
+            let entries = || {
+                let all = listings.iter().flat_map(|listing| listing.iter());
+                all.filter_map(|(name, path)| Some((name.strip_suffix(ending)?, path)))
+            };
+            places = entries().filter(|(name, _)| name == part).map(|(_, path)| path.clone()).collect();
+            if places.is_empty() {
+                let guess = closest(part, entries().map(|(name, _)| name));
+                return Err(guess.map(|guess| [&parts[..index], &[guess], &parts[index + 1..]].concat().join("\\")));
+            }
+        }
+        Ok(located(places.swap_remove(0)))
+    }
+
+    fn read(&mut self, file: &Located) -> Result<Vec<u8>, String> {
+        self.files.bytes_of(&file.path)
+    }
+}
+
+/// The GSC files under a folder, but for those in hidden folders, and the folders that hold a `maps`.
+#[cfg(feature = "cli")]
+pub fn scripts_under(top: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>), String> {
+    let (mut scripts, mut game_roots, mut seen, mut waiting) =
+        (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default(), vec![top.to_owned()]);
+    while let Some(folder) = waiting.pop() {
+        // A link may lead in a circle.
+        if !seen.insert(located(folder.clone()).identity) {
+            continue;
+        }
+        for (name, path) in list(&folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
+            if !path.is_dir() {
+                scripts.extend((name.ends_with(".gsc") && !name.starts_with("._")).then_some(path));
+            } else if !name.starts_with('.') {
+                game_roots.extend((name == "maps").then(|| folder.clone()));
+                waiting.push(path);
+            }
+        }
+    }
+    scripts.sort();
+    game_roots.sort();
+    Ok((scripts, game_roots))
+}
+
+impl Files {
+    /// Compiles the scripts, which come with their bytes, as one program. `default_roots` serve unless others were given.
+    pub fn compile_gsc(
+        &mut self,
+        scripts: Vec<(PathBuf, Vec<u8>)>,
+        default_roots: Vec<PathBuf>,
+        developer: bool,
+        host: &Declarations,
+    ) -> Result<Outcome, String> {
+        let (options, purpose) = (self.gsc.options.clone(), self.gsc.purpose);
+        if let Some(root) = options.roots.iter().find(|root| !Path::new(".").join(root).is_dir()) {
+            return Err(format!("the root {} is not a folder", root.display()));
+        }
+        let roots = if options.roots.is_empty() { default_roots } else { options.roots.clone() };
+        let files = scripts.into_iter().map(|(path, bytes)| (located(path), bytes)).collect();
+        let disk = Box::new(Roots { files: self, roots, listings: FxHashMap::default() });
+        Ok(gsc::compile(Request { files, options: &options, purpose, developer, host, disk }))
+    }
+}

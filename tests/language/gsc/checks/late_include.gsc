@@ -1,0 +1,3 @@
+main() { }
+
+#include _empty; // error: before everything else

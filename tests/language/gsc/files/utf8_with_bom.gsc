@@ -1,0 +1,2 @@
+﻿// warning: BOM
+main() { println("é", "é".size); } // expect: é2
