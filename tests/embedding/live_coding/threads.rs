@@ -103,7 +103,7 @@ super::live_tests! {
         live.edit(&[("for i", before), ("{ print([i, wait(0)])", inside)]);
         live.edit(&[("pick(n) { print(\"pick\")", "pick(n) { print(\"picking\")")]);
         assert_eq!(live.frames(0), "");
-        assert_eq!(live.frames(2), "picking | [1, null, 11, 11] | picking | [2, null, 21, 21] | picking");
+        assert_eq!(live.frames(2), "picking | [1, null, null, 11] | picking | [2, null, null, 21] | picking");
     }
 
     a_thread_stays_if_a_finally_could_miss_a_new_local(live = "
