@@ -119,13 +119,17 @@ impl Game {
     }
 
     pub fn tick(&mut self, events: &[Event]) {
-        events.iter().for_each(|event| self.take_event(*event));
-        self.settle();
+        if !events.is_empty() {
+            events.iter().for_each(|event| self.take_event(*event));
+            self.settle();
+        }
         let dt = 1.0 / f64::from(self.project().0.settings.fps);
 
         let contacts = self.state.lock().stage.step_physics(dt);
-        contacts.iter().for_each(|contact| self.send_contact(contact));
-        self.settle();
+        if !contacts.is_empty() {
+            contacts.iter().for_each(|contact| self.send_contact(contact));
+            self.settle();
+        }
         self.state.lock().stage.step_particles(dt);
 
         self.state.lock().stage.advance(|key, object| match key {

@@ -78,6 +78,9 @@ impl Game {
 
     /// Puts on the stage the declared objects whose frames have come, and destroys those whose frames or parents have gone.
     pub(super) fn follow_timelines(&self) {
+        if !std::mem::take(&mut self.state.lock().stage.needs_roll_call) {
+            return;
+        }
         let scene = Arc::clone(&self.state.lock().stage.scene);
         for (key, declared) in scene.objects.iter().enumerate().skip(ROOT + 1) {
             let mut state = self.state.lock();

@@ -57,8 +57,8 @@ impl State {
 
     fn object_named(&self, name: &str) -> Result<Entity, String> {
         let stage = &self.stage;
-        match stage.scene.objects.iter().position(|object| object.name == name) {
-            Some(key) if let Some(destroyed) = stage.destroyed.get(&key) => Ok(destroyed.clone()),
+        match stage.scene.named.get(name) {
+            Some(key) if let Some(destroyed) = stage.destroyed.get(key) => Ok(destroyed.clone()),
             Some(_) => stage.key_named("object", name).map(|key| stage.objects[&key].entity.clone()),
             None => Err(format!("the scene '{}' has no object '{name}'", stage.scene.name)),
         }
@@ -137,6 +137,10 @@ impl Host<'_> {
         self.property("/// In pixels.\nstage.height: int", |state| state.project.0.settings.height)?;
         self.property("/// The name of the scene that is playing.\nstage.scene: string", |state| {
             state.stage.scene.name.clone()
+        })?;
+        // The world's own is right only from its first step on.
+        self.property("/// The length of a tick, in seconds.\ntime.dt: float", |state| {
+            1.0 / f64::from(state.project.0.settings.fps)
         })?;
         let playheads: [(&str, fn(&stage::Object) -> Value); 2] = [
             ("/// The frame that the caller's timeline is on.\nframe: int", |object| object.frame.into()),

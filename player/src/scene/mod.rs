@@ -21,6 +21,7 @@ use crate::geometry::{Color, Placement};
 use crate::project::files::{self, Files, SCRIPT_EXTENSIONS};
 use crate::project::reader::{Item, Layer, Table};
 use cog_runtime::did_you_mean;
+use std::collections::HashMap;
 use std::sync::Arc;
 use timeline::Timeline;
 
@@ -35,6 +36,10 @@ pub struct Scene {
     pub ambient: Color,
     /// The first is the stage.
     pub objects: Vec<Arc<Object>>,
+    /// The positions of the objects that have names.
+    pub named: HashMap<String, usize>,
+    /// For each object, the positions of its children.
+    pub children: Vec<Vec<usize>>,
     pub templates: Vec<Arc<Object>>,
     pub physics: Option<Physics>,
     pub links: Vec<Link>,
@@ -138,7 +143,12 @@ impl Scene {
         all("light", "a light")
             .for_each(|table| lights.push(Light::read(&table, &lights, &objects, &objects[0].timeline)));
         let has_bodies = objects.iter().chain(&templates).any(|object| object.body.is_some());
+        let named = objects.iter().zip(0..).filter(|(object, _)| !object.name.is_empty());
+        let mut children = vec![Vec::new(); objects.len()];
+        objects.iter().enumerate().skip(1).for_each(|(index, object)| children[object.parent].push(index));
         Scene {
+            named: named.map(|(object, index)| (object.name.clone(), index)).collect(),
+            children,
             name: name.to_owned(),
             background: own.color("background").unwrap_or(Color([0, 0, 0, 255])),
             darkness: own.within("darkness", 0.0..=1.0, 0.0),

@@ -54,6 +54,7 @@ impl Stage {
                 self.due.push_back((*key, object.frame));
             }
         }
+        self.needs_roll_call = true;
         self.follow_all_keys();
     }
 
@@ -71,7 +72,12 @@ impl Stage {
             let frame = (frame as u32).min(object.declared.timeline.length - 1);
             object.frame = frame;
             self.due.push_back((key, frame));
-            self.follow_all_keys();
+            let mut moved = vec![key];
+            while let Some(key) = moved.pop() {
+                self.follow_keys(key);
+                self.needs_roll_call |= self.scene.children.get(key).is_some_and(|children| !children.is_empty());
+                moved.extend(self.children(key));
+            }
         }
         Ok(())
     }

@@ -87,6 +87,8 @@ pub struct Stage {
     /// The frames whose scripts have yet to run.
     pub due: VecDeque<(Key, u32)>,
     pub is_in_frame_script: bool,
+    /// Whether objects may have to appear or leave.
+    pub needs_roll_call: bool,
     /// None until it is started or used, and after a reset.
     pub physics: Option<Physics>,
     pub emitters: Vec<Emitter>,
@@ -105,6 +107,7 @@ impl Stage {
             newcomers: VecDeque::new(),
             due: VecDeque::new(),
             is_in_frame_script: false,
+            needs_roll_call: true,
             physics: None,
             emitters: scene.emitters.iter().zip(0..).map(|(declared, seed)| Emitter::new(declared, seed)).collect(),
             lights: scene.lights.iter().map(Light::new).collect(),
@@ -141,6 +144,7 @@ impl Stage {
     pub fn remove(&mut self, key: Key) -> Option<Entity> {
         let object = self.objects.remove(&key)?;
         self.keys.remove(&object.id);
+        self.needs_roll_call |= self.children(key).next().is_some();
         Some(object.entity)
     }
 
@@ -173,6 +177,11 @@ impl Stage {
         std::iter::successors(entry(key), move |(_, object)| entry(object.declared.parent))
     }
 
+    /// Those that the scene declares, and that are on the stage.
+    fn children(&self, key: Key) -> impl Iterator<Item = Key> {
+        self.scene.children.get(key).into_iter().flatten().copied().filter(|child| self.objects.contains_key(child))
+    }
+
     /// From the object's coordinates to the stage's.
     pub fn transform(&self, key: Key) -> Affine {
         self.lineage(key).fold(Affine::IDENTITY, |inner, (_, object)| object.placement.transform() * inner)
@@ -195,9 +204,7 @@ impl Stage {
         let (transform, object) = (self.transform(key), &self.objects[&key]);
         let own = object.look.iter().map(|look| look.outline.bounds(transform));
         let parts = object.parts().into_iter().map(|(look, inner, _)| look.outline.bounds(transform * inner));
-        // Only declared objects can be parents or be worth measuring as children.
-        let children = self.objects.range(key + 1..self.scene.objects.len().max(key + 1));
-        let children = children.filter(|(_, child)| child.declared.parent == key).map(|(child, _)| self.bounds(*child));
+        let children = self.children(key).map(|child| self.bounds(child));
         let all = own.chain(parts).chain(children).reduce(|all, next| all.union(next));
         all.unwrap_or_else(|| Rect::from_origin_size(transform * Point::ZERO, (0.0, 0.0)))
     }
@@ -209,7 +216,8 @@ impl Stage {
     }
 
     pub fn key_named(&self, kind: &str, name: &str) -> Result<Key, String> {
-        let declared = crate::position_of(kind, name, self.scene.objects.iter().map(|object| object.name.as_str()));
+        let unknown = || crate::position_of(kind, name, self.scene.objects.iter().map(|object| object.name.as_str()));
+        let declared = self.scene.named.get(name).copied().map_or_else(unknown, Ok);
         match declared {
             Ok(key) if self.objects.contains_key(&key) => Ok(key),
             Ok(key) if self.destroyed.contains_key(&key) => Err(format!("the object '{name}' was destroyed")),

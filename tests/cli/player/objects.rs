@@ -6,19 +6,14 @@ use super::*;
 fn an_object_knows_its_place_and_its_bounds() {
     let scene = square("box", 30, 40, "#f00", "tags = ['red']\nscript = 'box.cog'");
     let script = r#"
-        print(stage.width, stage.height, stage.scene, self.name, self.width, Scene.with_tag("red") == null)
+        print(stage.width, stage.height, stage.scene, self.name, self.width, time.dt)
         print(box.x, box.y, box.left, box.right, box.top, box.bottom, box.width, box.height)
         fn update(dt) { print(dt, time.dt, box.lives); box.x += 40 }"#;
     let own = "var lives = 3\nprint(self.name, self.id == box.id, self.has_tag(\"red\"), self.frame, self.playing, frame, label)";
     Game::new(&scene, script)
         .with("box.cog", own)
         .play(1)
-        .printed(&[
-            "100 100 main stage 100 false",
-            "30 40 25 35 35 45 10 10",
-            "box true true 0 true 0 null",
-            "0.1 0.1 3",
-        ])
+        .printed(&["100 100 main stage 100 0.1", "30 40 25 35 35 45 10 10", "box true true 0 true 0 null", "0.1 0.1 3"])
         .shows(&[(30, 40, BLACK), (70, 40, RED)]);
 }
 
