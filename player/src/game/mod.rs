@@ -35,6 +35,8 @@ pub struct Game {
     pub loose_elements: Vec<CanvasElement>,
     /// A script has had to be interrupted, and would probably need it again in the next tick.
     pub is_stuck: Cell<bool>,
+    /// An object has no script, since its top level failed.
+    pub has_failed_start: Cell<bool>,
 }
 
 impl Game {
@@ -55,6 +57,7 @@ impl Game {
             mouse: mouse::Mouse::default(),
             loose_elements: Vec::new(),
             is_stuck: Cell::new(false),
+            has_failed_start: Cell::new(false),
         };
         game.declare_objects(project);
         game.compile(project).then_some(game)

@@ -2,7 +2,7 @@
 
 use super::Game;
 use crate::stage::{Key, ROOT};
-use cog_runtime::Entity;
+use cog_runtime::{Entity, ErrorKind};
 use std::sync::Arc;
 
 /// Scripts that keep spawning each other as they start get the rest of their turn later.
@@ -45,7 +45,11 @@ impl Game {
     fn start(&self, key: Key) {
         let Some((declared, entity)) = self.declared_and_entity(key) else { return };
         if let Some((script, _)) = declared.script.as_ref().and_then(|name| self.scripts.get(name)) {
-            self.note(self.world.attach(&entity, script));
+            let attached = self.world.attach(&entity, script);
+            if attached.as_ref().is_err_and(|error| error.kind() != ErrorKind::Refused) {
+                self.has_failed_start.set(true);
+            }
+            self.note(attached);
         }
         let stage = &mut self.state.lock().stage;
         // Frame 0 is passed over if the script has jumped.

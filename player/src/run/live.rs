@@ -41,7 +41,7 @@ impl Live {
     }
 }
 
-/// Gives the project if a file other than a script has changed, and its scene must begin again.
+/// Gives the project if its scene must begin again, which an edit to a running script does not call for.
 /// After a mistake the game goes on as it was.
 pub fn take_edits(game: &mut Game) -> Option<Project> {
     game.console.lock().clear();
@@ -50,10 +50,12 @@ pub fn take_edits(game: &mut Game) -> Option<Project> {
     let new =
         opened.map_err(|mistakes| mistakes.0.iter().for_each(|mistake| game.console.lock().report(mistake))).ok()?;
     game.declare_objects(&new);
+    let report = game.note(game.world.reload_files())?;
     if !game.compile(&new) {
         return None;
     }
     game.is_stuck.set(false);
     say("reloaded");
-    (new.0.files.contents != old.0.files.contents).then_some(new)
+    report.filter(|report| !report.is_clean()).into_iter().for_each(|report| say(report.to_string().trim_end()));
+    (game.has_failed_start.take() || new.0.files.contents != old.0.files.contents).then_some(new)
 }

@@ -75,7 +75,7 @@ impl Stage {
             let mut moved = vec![key];
             while let Some(key) = moved.pop() {
                 self.follow_keys(key);
-                self.needs_roll_call |= self.scene.children.get(key).is_some_and(|children| !children.is_empty());
+                self.needs_roll_call |= self.is_parent(key);
                 moved.extend(self.children(key));
             }
         }

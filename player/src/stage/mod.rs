@@ -144,7 +144,7 @@ impl Stage {
     pub fn remove(&mut self, key: Key) -> Option<Entity> {
         let object = self.objects.remove(&key)?;
         self.keys.remove(&object.id);
-        self.needs_roll_call |= self.children(key).next().is_some();
+        self.needs_roll_call |= self.is_parent(key);
         Some(object.entity)
     }
 
@@ -175,6 +175,10 @@ impl Stage {
     pub fn lineage(&self, key: Key) -> impl Iterator<Item = (Key, &Object)> {
         let entry = |key: Key| Some((key, self.objects.get(&key).filter(|_| key != ROOT)?));
         std::iter::successors(entry(key), move |(_, object)| entry(object.declared.parent))
+    }
+
+    fn is_parent(&self, key: Key) -> bool {
+        self.scene.children.get(key).is_some_and(|children| !children.is_empty())
     }
 
     /// Those that the scene declares, and that are on the stage.

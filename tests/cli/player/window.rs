@@ -75,9 +75,19 @@ fn a_window_takes_keys_clicks_and_edits() {
     assert!(properties().contains("0x2, 0x0, 0x1,"));
 
     let edit = |name: &str, text: &str| std::fs::write(game.0.path(name), text).unwrap();
+    edit("game.cog", &SCRIPT.replace("presses += 1", "preses += 1"));
+    wait_for("did you mean 'presses'?", printed);
+    tool("xdotool key Right");
+    wait_for("first version 2", printed);
+    edit("game.cog", &SCRIPT.replace("first", "second"));
+    wait_for("reloaded", printed);
+    tool("xdotool key Right");
+    wait_for("second version 3", printed);
     edit("scenes/main.toml", "script = 'game.cog'\nbackgruond = '#f00'");
     wait_for("did you mean 'background'?", printed);
     edit("scenes/main.toml", "script = 'game.cog'\n[[object]]\nscript = 'new.cog'");
+    edit("new.cog", "throw \"a bad start\"");
+    wait_for("a bad start", printed);
     edit("new.cog", "print(\"a new object\")");
     wait_for("a new object", printed);
 
