@@ -116,6 +116,7 @@ fn hover_has_docs_and_predicted_types() {
         ("enemies[0].spe¦ed = 2.0", "var Enemy.speed: float  // predicted\n```\n\nMetres a second."),
         ("fn ha¦lf(n) { return n / 2 }\nhalf(3)\noops(", "fn half(n: int) -> float  // predicted"),
         ("fn f() {\n    var best¦ = null\n    for e in enemies { best = e }\n    best.\n}", "var best: Enemy?"),
+        ("class A { fn f() { }; fn f() { var n¦ = 1 } }", "var n: int"),
         ("fn update(d¦t) { }", "dt: float"),
         ("const MO¦ST: int = 3", "const MOST: int = 3\n"),
         (

@@ -61,6 +61,7 @@ impl Analysis {
         let mut checked = check::check(&project, &host, true, &mut diagnostics);
         diagnostics.sort_by_key(|diagnostic| diagnostic.place);
         types::give_locals_cells(&mut checked, project.prelude);
+        types::name_refused_methods(&mut checked);
         // The first of two declarations is the one that counts.
         let names =
             |file: &tree::File| file.items.iter().rev().map(|id| (checked.item(*id).name.clone(), *id)).collect();

@@ -38,6 +38,24 @@ pub fn give_locals_cells(checked: &mut tree::Program, prelude: SourceId) {
     }
 }
 
+/// Lowering wants every body of a class to be a method's, which one that was declared twice is not.
+pub fn name_refused_methods(checked: &mut tree::Program) {
+    for (id, item) in checked.items.iter_mut().enumerate() {
+        let tree::ItemKind::Class(class) = &mut item.kind else { continue };
+        let (owner, mut is_named) =
+            (tree::ItemRef { id: ItemId::new(id), is_imported: false }, vec![false; class.bodies.len()]);
+        class
+            .methods
+            .iter()
+            .filter(|method| method.body.owner.id == owner.id)
+            .for_each(|own| is_named[own.body.index] = true);
+        for (index, body) in class.bodies.iter().enumerate().filter(|(index, _)| !is_named[*index]) {
+            let (name, arity) = (format!("<refused {index}>").into(), body.arity);
+            class.methods.push(tree::Method { name, arity, body: tree::Definition { owner, index } });
+        }
+    }
+}
+
 impl Types {
     pub fn new(project: &load::Project, host: &Declarations, checked: &tree::Program) -> Types {
         let mut program = lower::lower(project, host, true, checked);
