@@ -6,12 +6,11 @@
 mod chart;
 mod support;
 
-use cog_runtime::builtins::{self, Builtin, BuiltinConstant, CONSTANTS, LIBRARIES, Owner};
-use cog_runtime::image::{Constant, LayoutId};
-use cog_runtime::tag::{Tag, Tags};
+use cog_runtime::builtins;
 use std::fs;
 use std::path::{Path, PathBuf};
 use support::parallel::check_all;
+use support::process::{cogc, execute};
 use support::{Mode, check_script};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -111,154 +110,36 @@ fn examples_on(page: &Path) -> Vec<Example> {
     examples
 }
 
-const BUILTINS_OPENING: &str = "\
-# Built-ins
-
-<!-- Written from the table in runtime/src/builtins by `COG_BLESS=1 cargo test --test docs`. Do not edit. -->
-
-A parameter that ends in `?` is optional, and one that ends in `...` takes any number of values. A name without
-parentheses is read, not called.
-";
-
-struct Section {
-    title: &'static str,
-    /// What the table does not know: properties that compiled code reads itself, and where to read on.
-    note: &'static str,
-    owners: &'static [Owner],
-    /// The libraries whose constants are listed here.
-    constants: &'static [&'static str],
-}
-
-const fn section(title: &'static str, owners: &'static [Owner], note: &'static str) -> Section {
-    Section { title, note, owners, constants: &[] }
-}
-
-const SECTIONS: &[Section] = &[
-    section("Global", &[Owner::Global], ""),
-    section("log", &[Owner::Library("log")], ""),
-    Section {
-        constants: &["math"],
-        ..section(
-            "math",
-            &[Owner::Library("math")],
-            "The names shown bare can also be written after `math.`. See [Arithmetic](operators.md#arithmetic).",
-        )
-    },
-    section("json", &[Owner::Library("json")], "See [JSON](collections.md#json)."),
-    section("time", &[Owner::Library("time")], ""),
-    section(
-        "Strings",
-        &[Owner::Method(Tags::of(&[Tag::Text]))],
-        "A string also has the property `length`. See [Text](text.md).",
-    ),
-    section(
-        "Arrays",
-        &[Owner::Method(Tags::of(&[Tag::Array]))],
-        "An array also has the property `length`, and the methods `map`, `filter`, `find`, `any`, `all`, `reduce` and\n\
-         `sort`. See [Arrays](collections.md#arrays).",
-    ),
-    section("Maps", &[Owner::Method(Tags::of(&[Tag::Map]))], "See [Maps](collections.md#maps)."),
-    Section {
-        constants: &["Vec2", "Vec3"],
-        ..section(
-            "Vectors",
-            &[Owner::Method(Tags::VECTOR), Owner::Method(Tags::of(&[Tag::Vec3]))],
-            "A vector also has the properties `x`, `y` and, for a `Vec3`, `z`. See [Vectors](operators.md#vectors).",
-        )
-    },
-    section(
-        "Threads",
-        &[Owner::Method(Tags::of(&[Tag::Thread]))],
-        "A thread also has the property `done`. See [Threads and events](threads.md).",
-    ),
-    section(
-        "Events",
-        &[Owner::Method(Tags::WITH_LAYOUT)],
-        "Maps, instances and host objects have these methods. See [Events](threads.md#events).",
-    ),
-    section("Scene", &[Owner::Library("Scene")], "See [The scene](scene.md)."),
-    section(
-        "Entities",
-        &[Owner::Native(LayoutId::ENTITY)],
-        "An entity also has the properties `name`, `id`, `position` and `alive`. See [Entities](scene.md#entities).",
-    ),
-    section("Canvases", &[Owner::Native(LayoutId::CANVAS)], "See [Canvases](scene.md#canvases)."),
-    section("storage", &[Owner::Library("storage")], "See [Storage](libraries.md#storage)."),
-    section("q0shell", &[Owner::Library("q0shell")], "See [Files](libraries.md#files)."),
-    section(
-        "The stage",
-        &[Owner::Library("mouse"), Owner::Library("input"), Owner::Library("stage")],
-        "See [Libraries and hosts](libraries.md).",
-    ),
-    section("Commands", &[Owner::Command], "See [Commands](modules.md#commands)."),
+/// Where the manual says more about a section of `cogc doc`.
+const FURTHER_READING: &[(&str, &str)] = &[
+    ("math", "[Arithmetic](operators.md#arithmetic)"),
+    ("json", "[JSON](collections.md#json)"),
+    ("Strings", "[Text](text.md)"),
+    ("Arrays", "[Arrays](collections.md#arrays)"),
+    ("Maps", "[Maps](collections.md#maps)"),
+    ("Vectors", "[Vectors](operators.md#vectors)"),
+    ("Threads", "[Threads and events](threads.md)"),
+    ("Events", "[Events](threads.md#events)"),
+    ("Scene", "[The scene](scene.md)"),
+    ("Entities", "[Entities](scene.md#entities)"),
+    ("Canvases", "[Canvases](scene.md#canvases)"),
+    ("storage", "[Storage](libraries.md#storage)"),
+    ("q0shell", "[Files](libraries.md#files)"),
+    ("Commands", "[Commands](modules.md#commands)"),
+    ("Libraries", "[Libraries and hosts](libraries.md)"),
 ];
 
 fn builtins_page() -> String {
-    let rows: Vec<&Builtin> = builtins::all().map(|(_, row)| row).filter(|row| row.owner != Owner::Internal).collect();
-    // Something new must not be left off the page in silence.
-    for row in &rows {
-        assert!(SECTIONS.iter().any(|section| section.owners.contains(&row.owner)), "no section for {}", row.name);
-        assert!(!row.doc.is_empty() || is_the_players(row), "{} has no doc", row.name);
+    for (_, row) in builtins::all().filter(|(_, row)| row.doc.is_empty()) {
+        let hosts = builtins::libraries::hosts_of(&row.full_name());
+        assert!(hosts == Some(builtins::libraries::Hosts::Player), "{} has no doc", row.name);
     }
-    for BuiltinConstant { library, .. } in CONSTANTS {
-        assert!(SECTIONS.iter().any(|section| section.constants.contains(library)), "no section for {library}");
+    let origin = "<!-- Written from `cogc doc` by `COG_BLESS=1 cargo test --test docs`. Do not edit. -->";
+    let mut page = execute(cogc().arg("doc")).unwrap().stdout.replacen("\n", &format!("\n\n{origin}\n"), 1);
+    for (title, link) in FURTHER_READING {
+        let heading = format!("\n## {title}\n");
+        assert!(page.contains(&heading), "there is no section {title}");
+        page = page.replace(&heading, &format!("{heading}\nSee {link}.\n"));
     }
-
-    let mut page = String::from(BUILTINS_OPENING);
-    for section in SECTIONS {
-        page += &section_text(section, &rows);
-    }
-    page + "\n## Libraries\n\n[`import`](modules.md#libraries) takes these names:\n\n"
-        + &bullets(LIBRARIES.iter().map(|library| library.name.to_owned()))
-}
-
-fn is_the_players(row: &Builtin) -> bool {
-    builtins::libraries::hosts_of(&row.full_name()) == Some(builtins::libraries::Hosts::Player)
-}
-
-fn section_text(section: &Section, rows: &[&Builtin]) -> String {
-    let (provided, declared): (Vec<&Builtin>, Vec<&Builtin>) =
-        rows.iter().filter(|row| section.owners.contains(&row.owner)).partition(|row| !row.doc.is_empty());
-    let constants = CONSTANTS.iter().filter(|constant| section.constants.contains(&constant.library));
-
-    let mut text = format!("\n## {}\n", section.title);
-    if !section.note.is_empty() {
-        text += &format!("\n{}\n", section.note);
-    }
-    text += &table("Written as | Does or gives", provided.iter().map(|row| (usage(row), row.doc.to_owned())));
-    text += &table("Constant | Value", constants.map(constant_cells));
-    if !declared.is_empty() {
-        text += "\nThese are declared in every host, and only the player provides them:\n\n";
-        text += &bullets(declared.into_iter().map(usage));
-    }
-    text
-}
-
-/// Gives nothing for a table without rows.
-fn table(header: &str, rows: impl Iterator<Item = (String, String)>) -> String {
-    let body: String = rows.map(|(code, text)| format!("| `{code}` | {} |\n", text.replace('|', "\\|"))).collect();
-    if body.is_empty() { body } else { format!("\n| {header} |\n|---|---|\n{body}") }
-}
-
-fn bullets(items: impl Iterator<Item = String>) -> String {
-    items.map(|code| format!("- `{code}`\n")).collect()
-}
-
-fn usage(row: &Builtin) -> String {
-    match row.owner {
-        Owner::Command => format!("{} {}", row.full_name(), row.parameters).trim_end().to_owned(),
-        _ if row.is_property => row.full_name(),
-        _ => format!("{}({})", row.full_name(), row.parameters),
-    }
-}
-
-fn constant_cells(constant: &BuiltinConstant) -> (String, String) {
-    let BuiltinConstant { library, name, is_bare, value } = constant;
-    let shown: String = match value {
-        Constant::Float(number) => number.to_string().to_lowercase(),
-        Constant::Vec2([x, y]) => format!("({x}, {y})"),
-        Constant::Vec3([x, y, z]) => format!("({x}, {y}, {z})"),
-        _ => panic!("the page cannot show the value of {name}"),
-    };
-    (if *is_bare { name.to_string() } else { format!("{library}.{name}") }, format!("`{shown}`"))
+    page
 }

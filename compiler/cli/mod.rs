@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod doc;
 mod fmt;
 #[cfg(feature = "player")]
 mod game;
@@ -52,6 +53,8 @@ enum Command {
     Test(test::Test),
     /// Be a language server for an editor, over standard input and output
     Lsp(lsp::Lsp),
+    /// Write a reference of the built-ins and of a host's API, as Markdown
+    Doc(doc::Doc),
     /// Write the script that lets a shell complete cogc's commands
     Completions(completions::Completions),
     /// List the symbols of the standard libraries, and the hosts that have each
@@ -108,6 +111,7 @@ impl Command {
             Command::Fmt(fmt) => Ok(fmt.perform()),
             Command::Test(test) => test.perform(),
             Command::Lsp(lsp) => lsp.perform(),
+            Command::Doc(doc) => doc.perform(),
             Command::Completions(completions) => completions.perform(),
             Command::Libs { name } => Ok(output::print(&shell::libraries(name.as_deref())?).map(|()| 0)?),
         }

@@ -1,5 +1,5 @@
 -- Cog for Neovim 0.8 or later. Put this in init.lua, or save it as ~/.config/nvim/plugin/cog.lua.
-vim.filetype.add({ extension = { cog = "cog", gsc = "gsc", csc = "gsc", q0l = "q0lang", q0lang = "q0lang" } })
+vim.filetype.add({ extension = { cog = "cog", gsc = "gsc", q0l = "q0lang", q0lang = "q0lang" } })
 
 ---@type table<string, string> Each language borrows the colours of one that Neovim knows.
 local syntaxes = { cog = "rust", gsc = "c", q0lang = "conf" }

@@ -1,4 +1,4 @@
-//! What CI and shells use: `cogc check --format json`, `--deny-warnings`, and completions.
+//! The commands that only describe: `cogc check --format json` and `--deny-warnings`, `completions` and `doc`.
 
 use super::project::Project;
 use serde_json::{Value, json};
@@ -55,4 +55,60 @@ fn each_shell_gets_a_script_that_knows_the_commands() {
         let outcome = Project::new("").cogc(&["completions", shell]);
         assert!(outcome.has_status(0).stdout.contains("deny-warnings"), "{shell}");
     }
+}
+
+const HOST: &str = "/// A vessel.\ntype Ship\nget Ship::hp -> int\nset Ship::hp\n/// Port | starboard,\n/// or both.\n\
+    fn Ship::fire(side = \"`|\")\nconst GRAVITY = 9.8\nfn hud.flash!(colour)\nhook on_hit";
+
+#[test]
+fn a_hosts_api_comes_before_the_built_ins() {
+    let project = Project::new("").with("host.cogd", HOST);
+    project.cogc(&["doc", "--declarations", "host.cogd", "-o", "api.md"]).has_status(0).prints("");
+    let expected = "# The host's API
+
+## Global
+
+| Written as | Does or gives |
+|---|---|
+| `const GRAVITY = 9.8` |  |
+
+## Ship
+
+A vessel.
+
+| Written as | Does or gives |
+|---|---|
+| `hp: int` | It can be assigned. |
+| `` fire(side = \"`\\|\") `` | Port \\| starboard, or both. |
+
+## Commands
+
+| Written as | Does or gives |
+|---|---|
+| `hud.flash! colour` |  |
+
+## Hooks
+
+The host calls a script's functions of these names.
+
+- `on_hit`
+
+# Built-ins
+";
+    let page = String::from_utf8(project.read("api.md")).unwrap();
+    assert!(page.starts_with(expected), "{page}");
+    project.cogc(&["doc", "--declarations", "host.cogd", "-o", "host.cogd"]).has_status(2).says("cannot be the output");
+}
+
+#[test]
+fn a_name_gives_only_its_entries() {
+    let project =
+        Project::new("").with("host.cogd", "fn hud.flash!(colour)").with("cog.toml", "declarations = 'host.cogd'");
+    for (name, usage) in
+        [("clamp", "clamp(x, lo, hi)"), ("math.pow", "math.pow("), ("arrays", "filter(keeps)"), ("hud", "hud.flash!")]
+    {
+        let outcome = project.cogc(&["doc", name]);
+        assert!(outcome.has_status(0).stdout.contains(usage) && !outcome.stdout.contains("Scene"), "{outcome:?}");
+    }
+    project.cogc(&["doc", "clmap"]).has_status(2).says("did you mean 'clamp'");
 }

@@ -1,5 +1,7 @@
 //! `cogc lsp`, through the protocol.
 
+mod neovim;
+
 use super::editor::{Editor, spell};
 use super::project::Project;
 use serde_json::{Value, json};
@@ -53,6 +55,17 @@ fn mistakes_follow_the_keys_and_count_utf16() {
     assert_eq!(editor.mistakes(name), ["0:1-5 'oops' is not defined", "2:5-6 this '(' is never closed"]);
     editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri(name) } }));
     assert_eq!(editor.mistakes(name), [""; 0]);
+}
+
+#[test]
+fn gsc_and_q0lang_have_mistakes_too() {
+    let mut editor = Editor::new(Project::new("").with("util.gsc", "help() { }"));
+    editor.show("map.gsc", "main()\r\n{\r\n\tprintln(\"é🍮\" + gone);\r\n\tutil::help();\r\n}");
+    assert!(matches!(&editor.mistakes("map.gsc")[..], [only] if only.starts_with("2:17-21 ") && only.contains("gone")));
+    editor.show("map.gsc", "main() { util::help(); }");
+    assert_eq!(editor.mistakes("map.gsc"), [""; 0]);
+    editor.show("frame.q0l", "x = 1\r\ny = \"é🍮\";");
+    assert_eq!(editor.mistakes("frame.q0l"), ["1:9-10 q0lang has no ';': write one statement to a line"]);
 }
 
 #[test]

@@ -209,7 +209,7 @@ impl Server {
                 return Some(());
             }
             "initialized" if self.editor.has("/workspace/didChangeWatchedFiles/dynamicRegistration") => {
-                let options = json!({ "watchers": [{ "globPattern": "**/*.{cog,cogd,gsc,csc,gsh,toml}" }] });
+                let options = json!({ "watchers": [{ "globPattern": "**/*.{cog,cogd,gsc,toml}" }] });
                 let wanted =
                     json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
                 send(Request::new(

@@ -2,6 +2,10 @@
 //!
 //! The list is made from the table of built-ins, the prelude and the host's declarations.
 
+mod page;
+
+pub use page::page;
+
 use super::editor::File;
 use crate::cog::load::PRELUDE;
 use crate::source::Source;
@@ -123,7 +127,7 @@ fn is_bare(entry: &Entry) -> bool {
     entry.usage.strip_prefix(&entry.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
 }
 
-pub fn built_in() -> Vec<Entry> {
+fn built_in() -> Vec<Entry> {
     let property = |&(owner, name, tag, doc): &(Owner, &str, Tag, &str)| Entry {
         origin: Origin::Gives(tag),
         ..Entry::new(home_of(owner), name, Kind::Property, doc)
@@ -168,7 +172,7 @@ pub fn built_in() -> Vec<Entry> {
     entries
 }
 
-pub fn hosted(host: &Declarations) -> Vec<Entry> {
+fn hosted(host: &Declarations) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     entries
         .extend(host.types.iter().map(|declared| Entry::new(Home::Types, &declared.name, Kind::Type, &declared.doc)));
