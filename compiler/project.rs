@@ -20,7 +20,7 @@ const PROJECT_FILE: &str = "cog.toml";
 const EXTENSION: &str = ".cog";
 
 /// Compiles scripts that end up in one program. A file that several of them use is read once, so it is one module.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Files {
     /// By real path: the path as it was first spelled, and the bytes.
     used: FxHashMap<PathBuf, (String, Vec<u8>)>,
@@ -127,6 +127,11 @@ fn read_settings(path: &Path, project: &mut Project) -> Result<(), String> {
 }
 
 impl Files {
+    /// Makes the next compilation read the file at this real path again.
+    pub fn forget(&mut self, real: &Path) {
+        self.used.remove(real);
+    }
+
     /// Reads a source file, and notes that it was read.
     pub fn bytes_of(&mut self, path: &Path) -> Result<Vec<u8>, String> {
         self.read.push(path.to_owned());

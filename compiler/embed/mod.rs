@@ -77,8 +77,10 @@ pub struct JitLoader {
 
 impl JitLoader {
     #[cfg(feature = "cli")]
-    pub fn for_shell(defaults: ShellDefaults) -> JitLoader {
-        JitLoader { shell: Some(defaults), ..JitLoader::default() }
+    pub fn for_shell(defaults: ShellDefaults, gsc: crate::gsc::Settings) -> JitLoader {
+        let mut loader = JitLoader { shell: Some(defaults), ..JitLoader::default() };
+        loader.sources.files.gsc = gsc;
+        loader
     }
 
     fn load_here(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded> {

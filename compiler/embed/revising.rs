@@ -20,7 +20,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 struct Entry {
     path: PathBuf,
-    is_file: bool,
+    /// Unless it is a file's.
+    text: Option<Arc<str>>,
     developer: bool,
     unit: UnitId,
     /// As the front end gave it. It is linked again as it is, unless one of its files has changed.
@@ -30,7 +31,7 @@ struct Entry {
 }
 
 /// The texts that a world's program was made from.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     pub files: Files,
     entries: Vec<Entry>,
@@ -76,13 +77,6 @@ fn digest_on_disk(path: &Path) -> Option<u64> {
 }
 
 impl Sources {
-    /// Its modules are read again when they are next needed.
-    fn afresh(&self) -> Sources {
-        let mut files = Files::default();
-        files.unsaved.clone_from(&self.files.unsaved);
-        Sources { files, entries: self.entries.clone(), on_disk: self.on_disk.clone() }
-    }
-
     /// A text that a reload gave for a file stands in for it until the file itself changes.
     pub fn drop_outdated_texts(&mut self) {
         self.files.unsaved.retain(|path, _| self.on_disk.get(&real_path(path)) == Some(&digest_on_disk(path)));
@@ -90,13 +84,13 @@ impl Sources {
 
     /// Notes the script that `files` has just compiled.
     pub fn add(&mut self, source: Source, developer: bool, unit: UnitId, program: Program) {
-        let (path, is_file) = match source {
-            Source::File(path) => (path.to_owned(), true),
-            Source::Text { name, .. } => (name.into(), false),
+        let (path, text) = match source {
+            Source::File(path) => (path.to_owned(), None),
+            Source::Text { name, text } => (name.into(), Some(text.into())),
         };
         if !self.entries.iter().any(|entry| entry.unit == unit) {
             let read = self.take_stock();
-            self.entries.push(Entry { path, is_file, developer, unit, program: Arc::new(program), read });
+            self.entries.push(Entry { path, text, developer, unit, program: Arc::new(program), read });
         }
     }
 
@@ -115,6 +109,7 @@ impl Sources {
         };
         let changed: FxHashSet<PathBuf> = files.into_iter().filter(is_changed).collect();
         self.files.unsaved.retain(|path, _| !changed.contains(&real_path(path)));
+        changed.iter().for_each(|path| self.files.forget(path));
         changed
     }
 
@@ -126,15 +121,16 @@ impl Sources {
 impl JitLoader {
     pub(super) fn revise_here(&mut self, edit: Edit, host: &Declarations) -> Result<Option<Revision>> {
         let Some((old, _)) = &self.installed else { return Ok(None) };
-        let (mut sources, mut given) = (self.sources.afresh(), None);
+        let (mut sources, mut given) = (self.sources.clone(), None);
         let changed = match edit {
             Edit::Text(unit, text) => {
                 let path = PathBuf::from(&old.tables.files[old.tables.units[unit.index()].file.index()]);
-                let is_file = !sources.entries.iter().any(|entry| entry.unit == unit && !entry.is_file);
+                let is_file = !sources.entries.iter().any(|entry| entry.unit == unit && entry.text.is_some());
                 let real = real_path(&path);
                 let own = sources.files_of(|entry| entry.unit == unit || is_file && entry.read.contains(&real));
                 let mut changed = sources.notice_changes(own);
                 if is_file {
+                    sources.files.forget(&real);
                     sources.files.unsaved.insert(path, text.to_owned());
                     changed.insert(real);
                 } else {
@@ -152,13 +148,17 @@ impl JitLoader {
         for mut entry in std::mem::take(&mut sources.entries) {
             let given = given.filter(|(unit, _)| *unit == entry.unit).map(|(_, text)| text);
             let is_stale = entry.program.tables.host != *host || entry.read.iter().any(|path| changed.contains(path));
-            if is_stale || entry.read.len() > entry.is_file.into() || given.is_some() || matches!(edit, Edit::Nothing) {
+            if is_stale || given.is_some() || matches!(edit, Edit::Nothing) {
+                entry.text = given.map(Arc::from).or(entry.text);
                 let (name, own) = (entry.path.display().to_string(), real_path(&entry.path));
-                let source = match entry.is_file && changed.contains(&own) {
-                    true => Source::File(&entry.path),
-                    false => Source::Text { name: &name, text: given.unwrap_or(&entry.program.keys.units[0].source) },
+                // An edit of its own file waits for the reload that is meant for it.
+                let is_current = changed.contains(&own) || sources.on_disk.get(&own) == Some(&digest_on_disk(&own));
+                let source = match &entry.text {
+                    Some(text) => Source::Text { name: &name, text },
+                    None if is_current => Source::File(&entry.path),
+                    None => Source::Text { name: &name, text: &entry.program.keys.units[0].source },
                 };
-                sources.files.read = Vec::from_iter(entry.is_file.then(|| entry.path.clone()));
+                sources.files.read = Vec::from_iter(entry.text.is_none().then(|| entry.path.clone()));
                 let compiled = compile(&mut sources.files, source, entry.developer, host);
                 self.attempted.extend(sources.files.read.iter().cloned());
                 let (compiled, own_warnings) = compiled?;
@@ -203,7 +203,7 @@ impl JitLoader {
     /// With those that a revision with mistakes wanted, since mending it may be a matter of writing one.
     pub(super) fn files_here(&self) -> Vec<PathBuf> {
         let entries = self.sources.entries.iter();
-        let own = entries.clone().filter(|entry| entry.is_file).map(|entry| &entry.path);
+        let own = entries.clone().filter(|entry| entry.text.is_none()).map(|entry| &entry.path);
         let mut files: Vec<PathBuf> = entries.flat_map(|entry| &entry.read).cloned().collect();
         // A link is followed as well as what it leads to.
         files.extend(own.chain(&self.attempted).filter(|path| path.is_symlink() || !path.exists()).cloned());

@@ -128,6 +128,9 @@ impl<'f> Holders<'f> {
             held.first = held.first.filter(|_| from == pc.0);
             if self.is_parameter(register) {
                 held.origin = Digest::of("parameter").and(register.0);
+            } else if from != pc.0 {
+                // No expression gave it a value, so nothing says that another name could be the same variable.
+                held.origin = Digest::of(&variable.name);
             }
             made.extend(held.function.take().map(|function| (function, Digest::of(&variable.name))));
             let is_pending = |handler: &crate::ir::Handler| {

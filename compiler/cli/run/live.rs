@@ -4,13 +4,15 @@ use super::watch::Watcher;
 use crate::cli::script::Script;
 use crate::cli::{Failure, shell};
 use crate::embed::JitLoader;
+use crate::gsc::Purpose;
 use cog_runtime::abi::{Loader, Source};
 use cog_runtime::declarations::Declarations;
 use cog_runtime::runner::{self, Live, Options};
 use std::io::Write;
 
 pub(super) fn run(script: &Script, options: Options, watches: bool) -> Result<u8, Failure> {
-    let mut loader = Box::new(JitLoader::for_shell(shell::defaults(&script.file, &script.root)?));
+    let defaults = shell::defaults(&script.file, if script.gsc.suit(&script.file)? { &[] } else { &script.root })?;
+    let mut loader = Box::new(JitLoader::for_shell(defaults, script.gsc.settings(&script.root, Purpose::Run)));
     let loaded = loader.load(Source::File(&script.file), &Declarations::default(), script.developer, script.test_mode);
     let loaded = loaded.map_err(|error| {
         // A listing starts with its first report, which may be a warning.

@@ -161,6 +161,27 @@ fn a_q0lang_script_is_reloaded_too() {
 }
 
 #[test]
+fn a_waiting_gsc_thread_moves_too() {
+    jit_only(|way| {
+        let source =
+            "main() { thread count(10); }\ncount(step) { n = 0; for (;;) { wait 0.25; n += step; println(n); } }";
+        let (engine, log) = way.engine(&[], &|_| Ok(()))?;
+        engine.set_developer(true);
+        let script = engine.load(way.write("main.gsc", source))?;
+        let step = || engine.world().step(0.25).map(|()| log.take().concat());
+        assert_eq!(step()?, "10");
+        let report = script.reload(
+            source.replace("n = 0;", "twice = 0; n = 0;").replace("println(n)", "twice = n * 2; println(twice)"),
+        )?;
+        assert!(report.is_clean(), "{report}");
+        assert_eq!(step()?, "40");
+        let renamed = script.reload(source.replace("n = 0", "m = 0").replace("n +=", "m +=").replace("(n)", "(m)"))?;
+        assert!(renamed.to_string().contains("no value for 'm'"), "{renamed}");
+        Ok(())
+    });
+}
+
+#[test]
 fn built_scripts_cannot_be_reloaded() {
     built_only(|way| {
         assert_fails(way.load("var a = 1")?.script.reload("var a = 2"), ErrorKind::Refused, "no compiler");
