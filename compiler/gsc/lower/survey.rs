@@ -28,6 +28,8 @@ pub struct Survey {
     /// During a call of it, an array in a field or in `game` may be changed.
     pub disturbs: bool,
     pub has_endon: bool,
+    /// It names `self`, or calls something that may.
+    pub needs_self: bool,
     /// Whether some function calls it by name.
     pub is_called: bool,
     /// The fields that it assigns, by the `spelling` of the place that holds their object.
@@ -67,6 +69,14 @@ fn may_be_array(value: &Expression) -> bool {
     }
 }
 
+/// What holds of a function comes to hold of its callers.
+fn spread(surveys: &mut [Survey], callers: &[Vec<usize>], fact: fn(&mut Survey) -> &mut bool) {
+    let mut found: Vec<usize> = (0..surveys.len()).filter(|index| *fact(&mut surveys[*index])).collect();
+    while let Some(callee) = found.pop() {
+        found.extend(callers[callee].iter().filter(|caller| !std::mem::replace(fact(&mut surveys[**caller]), true)));
+    }
+}
+
 pub fn survey(scripts: &Mod) -> Vec<Survey> {
     let mut surveys: Vec<Survey> = scripts.functions.iter().map(Survey::of).collect();
     let (mut callers, mut passers) = (vec![Vec::new(); surveys.len()], FxHashMap::<_, Vec<_>>::default());
@@ -77,10 +87,8 @@ pub fn survey(scripts: &Mod) -> Vec<Survey> {
         }
     }
     surveys.iter_mut().zip(&callers).for_each(|(survey, callers)| survey.is_called = !callers.is_empty());
-    let mut found: Vec<usize> = (0..surveys.len()).filter(|index| surveys[*index].disturbs).collect();
-    while let Some(callee) = found.pop() {
-        found.extend(callers[callee].iter().filter(|caller| !std::mem::replace(&mut surveys[**caller].disturbs, true)));
-    }
+    spread(&mut surveys, &callers, |survey| &mut survey.disturbs);
+    spread(&mut surveys, &callers, |survey| &mut survey.needs_self);
     let is_changed = |(function, local): &(usize, usize)| {
         *local < scripts.functions[*function].parameters.len() && surveys[*function].locals[*local].is_changed
     };
@@ -139,6 +147,7 @@ impl Survey {
         {
             self.locals[local].is_tested = true;
         }
+        self.needs_self |= matches!(expression.kind, ExpressionKind::Receiver);
         if let ExpressionKind::Call(call) = &expression.kind {
             match call.target() {
                 Some(Target::Script(callee)) if !call.is_thread => {

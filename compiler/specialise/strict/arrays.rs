@@ -10,6 +10,9 @@ use crate::ssa::{Binary, Body, IntCC, Type, Unary, V, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::{INT_KEYS, Strict};
 
+/// A list that fits one of these is copied in place.
+const SHORT_CAPACITIES: [usize; 2] = [4, 16];
+
 impl Pass<'_> {
     fn flags_of(&mut self, container: V) -> V {
         self.builder.load_as(Type::Int, Width::U8, container, abi::FLAGS)
@@ -177,19 +180,31 @@ impl Pass<'_> {
         let known = [Class::Length, Class::Kind].map(|class| (class, recall(self, class, list.payload)));
         let kind = known[1].1.and_then(|kind| self.builder.as_int(self.builder.resolve(kind.payload)));
         let has_fuel = recall(self, Class::Fuel, Body::WORLD).is_some();
-        let copy = |this: &mut Self| {
+        // Copying marks the items, unless they cannot be arrays.
+        let flat_kind = kind.filter(|kind| Tags::REFERENCE.0 >> kind & 1 == 0);
+        let by_helper = |this: &mut Self| {
             this.builder.make_cold();
-            // Copying marks the items, if they are arrays.
-            let is_flat = kind.is_some_and(|kind| Tags::REFERENCE.0 >> kind & 1 == 0);
-            this.forget(|class| class == Class::Fuel || class == Class::Shared && !is_flat);
+            this.forget(|class| class == Class::Fuel || class == Class::Shared && flat_kind.is_none());
             let copy = this.builder.rare_helper(Helper::Unshare, &[list.payload]);
             let has_room = this.is_nonzero(copy);
-            this.guard(has_room)?;
+            this.guard(has_room).map(|()| Val { payload: copy, ..list })
+        };
+        let copy = |this: &mut Self| {
+            this.builder.make_cold();
+            let copy = match flat_kind {
+                Some(kind) => {
+                    let length = this.array_length(list.payload);
+                    let last = this.builder.with_int(Binary::Subtract, length, 1);
+                    let is_short = this.builder.compare_int(IntCC::UnsignedLessThan, last, SHORT_CAPACITIES[1] as i64);
+                    this.either_value(is_short, |this| this.short_copy(list, length, kind), by_helper)?
+                }
+                None => by_helper(this)?,
+            };
             // Loaded here, the fuel stays in a register on the usual path.
             if has_fuel {
                 this.load_known(Class::Fuel, Body::WORLD, Width::Whole, abi::FUEL);
             }
-            Ok(Val { payload: copy, ..list })
+            Ok(copy)
         };
         let own = self.either_value(is_unshared, |_| Ok(list), copy)?;
         for (class, value) in known.into_iter().filter_map(|(class, value)| Some((class, value?))) {
@@ -197,6 +212,40 @@ impl Pass<'_> {
         }
         self.note_unshared(own.payload);
         Ok(own)
+    }
+
+    /// The list is packed with this kind, and is neither empty nor longer than the last of `SHORT_CAPACITIES`.
+    fn short_copy(&mut self, list: Val, length: V, kind: i64) -> Flow<Val> {
+        let cell_of = |bytes: usize| {
+            move |this: &mut Self| {
+                let cell = this.allocate(abi::size_class(bytes).expect("it is small"))?;
+                Ok(this.tagged(Tag::Int, cell))
+            }
+        };
+        let [few, more] = SHORT_CAPACITIES;
+        let has_few = self.builder.compare_int(IntCC::UnsignedLessThanOrEqual, length, few as i64);
+        let data = self.either_value(has_few, cell_of(few * abi::PAYLOAD), cell_of(more * abi::PAYLOAD))?.payload;
+        let record = cell_of(abi::ARRAY_SIZE)(self)?.payload;
+        let header = kind << (abi::DETAIL * 8) | i64::from(abi::ARRAY_LAYOUT) << (abi::LAYOUT * 8);
+        let [few, more] =
+            [few, more].map(|capacity| self.builder.int(header | (capacity as i64) << (abi::ARRAY_CAPACITY * 8)));
+        let first_word = self.builder.select(has_few, few, more);
+        for (offset, word) in [(0, first_word), (abi::ARRAY_LENGTH, length), (abi::ARRAY_DATA, data)] {
+            self.builder.store(record, offset, word);
+        }
+        let (source, zero) = (self.builder.load(list.payload, abi::ARRAY_DATA), self.builder.int(0));
+        let turn = self.builder.meeting_block(&[self.builder.current]);
+        let index = self.builder.parameter(turn, Type::Int);
+        self.builder.jump(turn, vec![zero]);
+        self.builder.current = turn;
+        let [from, to] = [source, data].map(|base| self.builder.scaled(base, index, abi::PAYLOAD));
+        let (item, next) = (self.builder.load(from, 0), self.builder.offset(index, 1));
+        self.builder.store(to, 0, item);
+        let goes_on = self.builder.compare(IntCC::UnsignedLessThan, next, length);
+        let done = self.builder.branch(goes_on);
+        self.builder.jump(turn, vec![next]);
+        self.builder.current = done;
+        Ok(Val { payload: record, ..list })
     }
 
     pub(super) fn strict_store(&mut self, call: Call, array: Val, key: Val, value: Val) -> Flow<Val> {

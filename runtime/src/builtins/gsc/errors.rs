@@ -37,6 +37,7 @@ impl Builtin {
 }
 
 #[cold]
+#[inline(never)]
 pub(super) fn excuse(world: &mut World, arguments: &Arguments, unwind: Unwind) -> Outcome {
     let (Unwind::Error(message), true) = (&unwind, world.threads.gsc.is_lenient) else { return Err(unwind) };
     let can_be_resumed = matches!(arguments.row.effect, Effect::MayUnwind | Effect::Unwinds);
@@ -84,14 +85,17 @@ impl Arguments<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn float(&self, world: &World, index: usize) -> Outcome<f32> {
         self.parameter(world, index, "a float", |operand| operand.to_float(world.threads.gsc.dialect).ok())
     }
 
+    #[inline(never)]
     pub(super) fn int(&self, world: &World, index: usize) -> Outcome<i32> {
         self.parameter(world, index, "an int", |operand| operand.to_int(world.threads.gsc.dialect).ok())
     }
 
+    #[inline(never)]
     pub(super) fn string(&self, world: &World, index: usize) -> Outcome<Cow<'static, str>> {
         self.parameter(world, index, "a string", |operand| match operand {
             Operand::Text(text) => Some(text),
@@ -99,6 +103,7 @@ impl Arguments<'_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn vector(&self, world: &World, index: usize) -> Outcome<[f32; 3]> {
         self.parameter(world, index, "a vector", |operand| match operand {
             Operand::Vector(parts) => Some(parts),

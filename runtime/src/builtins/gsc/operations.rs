@@ -140,6 +140,7 @@ pub(super) fn admitted(value: Value) -> Value {
 
 impl World {
     /// Good until the next collection.
+    #[inline(never)]
     pub(super) fn operand(&self, value: Value) -> Operand<'static> {
         match admitted(value).view() {
             View::Int(int) => Operand::Int(int as i32),
