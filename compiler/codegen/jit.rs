@@ -54,7 +54,8 @@ impl Jit {
 
     fn finish(&mut self, id: FuncId) -> Result<Code, String> {
         let Generator { module, lowered, .. } = self.generator();
-        lowered.drain(..).try_for_each(|lowered| lowered.compile()?.define_in(module))?;
+        let mut context = cranelift_codegen::Context::new();
+        lowered.drain(..).try_for_each(|lowered| lowered.compile(&mut context)?.define_in(module))?;
         module.finalize_definitions().map_err(internal)?;
         let address = NonNull::new(module.get_finalized_function(id).cast_mut()).expect("finished code has an address");
         // SAFETY: it is the body that was asked for, and it is freed only when the world drops this compiler.

@@ -30,9 +30,11 @@ pub struct Compiled {
 }
 
 impl Lowered {
-    pub fn compile(self) -> Result<Compiled, String> {
+    /// A context that is used again saves many allocations.
+    pub fn compile(self, context: &mut Context) -> Result<Compiled, String> {
         let Lowered { id, name, function, isa, alignment, wants_assembly } = self;
-        let mut context = Context::for_function(function);
+        context.clear();
+        context.func = function;
         context.set_disasm(wants_assembly);
         context
             .compile(&*isa, &mut ControlPlane::default())
@@ -66,7 +68,9 @@ pub fn compile_in_parallel(
     let work = || {
         let next = || receiver.lock().ok()?.recv().ok();
         // A worker that panicked would leave the producer waiting for room.
-        let compile = |lowered: Lowered| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| lowered.compile()));
+        let mut context = Context::new();
+        let mut compile =
+            |lowered: Lowered| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| lowered.compile(&mut context)));
         std::iter::from_fn(next)
             .map(|lowered| compile(lowered).map_err(|_| internal("it panicked"))?)
             .collect::<Vec<_>>()
@@ -78,7 +82,7 @@ pub fn compile_in_parallel(
         let workers: Vec<_> = (0..cores.min(MOST_WAITING)).map_while(spawn).collect();
         let mut results = Vec::new();
         produce(&mut |lowered| match workers.is_empty() {
-            true => results.push(lowered.compile()),
+            true => results.push(lowered.compile(&mut Context::new())),
             false => sender.send(lowered).expect("the receiver outlives this"),
         })?;
         drop(sender);

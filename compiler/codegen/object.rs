@@ -29,6 +29,7 @@ pub fn build(
     listing: Option<Listing>,
     mut progress: impl FnMut(f64),
 ) -> Result<Built, String> {
+    let plan = plan.for_building();
     let (target, mut image) = (Target::portable()?, plan.image());
     let mut generator = Generator::new(new_module(&target)?, target, plan, prediction);
     generator.listing = listing.map(|listing| (listing, String::new()));

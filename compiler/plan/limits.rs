@@ -4,6 +4,8 @@
 pub const MOST_REGISTERS: u32 = 300;
 /// The longest function or loop, in operations, that is specialised.
 pub const LONGEST_REGION: usize = 2000;
+/// A program with more operations than this, about 4,000 lines, is built thriftily.
+pub const LARGEST_BUILT_IN_FULL: usize = 12_000;
 /// Each gate after a call repeats the rest of its loop or function, so a function gets only so many.
 pub const MOST_GATES_AFTER_CALLS: usize = 12;
 /// A gate with fewer operations than this left to run is not worth passing.

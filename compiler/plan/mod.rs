@@ -45,6 +45,8 @@ pub struct Plan {
     pub is_hot: Vec<bool>,
     pub mode: TestMode,
     pub is_hosted: bool,
+    /// Each function is compiled about once, where otherwise inlining and gates make several copies of it.
+    pub is_thrifty: bool,
     /// Only under `--explain`.
     pub tally: Option<std::sync::Arc<explain::Tally>>,
     updates: Option<Updates>,
@@ -73,6 +75,7 @@ impl Plan {
             gates_by_place: FxHashMap::default(),
             is_specialised: Vec::new(),
             is_hot: Vec::new(),
+            is_thrifty: mode == TestMode::Suspend,
             tally: None,
             program,
             mode,
@@ -112,6 +115,12 @@ impl Plan {
             fixed_layouts: self.shapes.len(),
             updates: self.updates.clone(),
         }
+    }
+
+    /// A JIT compiles only what is hot, but a build compiles everything.
+    pub fn for_building(self) -> Plan {
+        let size: usize = self.program.functions.iter().map(|function| function.code.len()).sum();
+        Plan { is_thrifty: self.is_thrifty || size > limits::LARGEST_BUILT_IN_FULL, ..self }
     }
 
     pub fn gate_at(&self, function: FunctionId, pc: Pc) -> Option<GateId> {

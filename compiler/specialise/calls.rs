@@ -6,7 +6,7 @@ use super::{Activation, Flow, Pass, Variant};
 use crate::ir::{FunctionId, FunctionKind, Op, Pc, Reg, Tag, Tags};
 use crate::plan::explain::Event;
 use crate::predict::{Site, Ty};
-use crate::ssa::{Binary, Callee, IntCC, V};
+use crate::ssa::{Binary, BodyId, Callee, IntCC, V};
 use cog_runtime::abi::{self, Helper};
 
 /// Sizes are in operations. A function this small costs no more than the call would.
@@ -55,18 +55,16 @@ impl Pass<'_> {
     fn should_inline(&self, callee: FunctionId, arguments: &[Val]) -> bool {
         let function = &self.program.functions[callee.index()];
         let active = self.callers.iter().map(|caller| caller.function).chain([self.frame.id]);
+        let has_loop = || function.ops().any(|(_, op)| matches!(op, Op::Loop { .. }));
         let longest = match active.filter(|active| *active == callee).count() {
             _ if self.callers.len() >= DEEPEST || self.ops_walked > 2 * BUDGET => 0,
             copies if copies > DEEPEST_RECURSION => 0,
-            _ if self.ops_walked > BUDGET => TINY,
+            _ if self.plan.is_thrifty && has_loop() => 0,
+            _ if self.plan.is_thrifty || self.ops_walked > BUDGET => TINY,
             1.. => LONGEST_RECURSIVE,
             _ if arguments.iter().any(|argument| argument.is(Tag::Function)) => LONGEST_GIVEN_A_FUNCTION,
             // A loop is usually worth more than the call, and does better with the machine's registers to itself.
-            _ if function.ops().any(|(_, op)| matches!(op, Op::Loop { .. }))
-                && function.signature.kind != FunctionKind::Builtin =>
-            {
-                TINY
-            }
+            _ if has_loop() && function.signature.kind != FunctionKind::Builtin => TINY,
             _ => SMALL,
         };
         function.code.len() <= longest
@@ -99,6 +97,14 @@ impl Pass<'_> {
     }
 
     fn call_directly(&mut self, function: FunctionId, arguments: Vec<Val>) -> Flow<Val> {
+        let (id, parts) = self.pass_to_body(function, arguments)?;
+        let (status, result) = self.call_body(id, parts);
+        self.check_call(status);
+        Ok(result)
+    }
+
+    /// Chooses the function's specialised body for these arguments, and gives them as it takes them.
+    pub(super) fn pass_to_body(&mut self, function: FunctionId, arguments: Vec<Val>) -> Flow<(BodyId, Vec<V>)> {
         let liveness = self.shared.liveness(self.program, function);
         let mut passed = Vec::new();
         for (index, argument) in (0..).zip(arguments) {
@@ -125,10 +131,16 @@ impl Pass<'_> {
         for (argument, form) in passed.into_iter().flatten().zip(variant.parameters.iter().flatten()) {
             parts.extend(self.parts(argument, *form));
         }
+        Ok((id, parts))
+    }
+
+    /// Gives the status, and what is the result if that is `RETURNED`.
+    pub(super) fn call_body(&mut self, id: BodyId, parts: Vec<V>) -> (V, Val) {
+        let variant = self.shared.variant(id).clone();
         let results = self.builder.call(Callee::Body(id), parts, &variant.result_types());
         self.forget_all();
-        self.check_call(results[0]);
-        Ok(self.assemble(variant.result, &results[1..], Tags::ANY, ty))
+        let ty = self.shared.prediction.result(variant.function);
+        (results[0], self.assemble(variant.result, &results[1..], Tags::ANY, ty))
     }
 
     /// Writes the values where a generic callee's frame starts.

@@ -16,6 +16,7 @@ mod conditions;
 mod control;
 mod exits;
 mod explaining;
+mod forwarding;
 mod helpers;
 mod loops;
 mod maps;
@@ -265,7 +266,7 @@ impl<'a> Pass<'a> {
             }
             Root::Bridge(variant) => {
                 self.take_parameters(variant);
-                self.leave_for(Pc(0))
+                self.bridge()
             }
         };
         self.build_exit_tail();
@@ -298,6 +299,7 @@ impl<'a> Pass<'a> {
                 let _ = self.run_loop(header);
                 Err(Dead)
             }
+            None if self.plan.is_thrifty && next == forwarding::BODY => self.forward(),
             None => self.run(Ok(()), next, self.frame.region.end),
         }
     }

@@ -113,3 +113,22 @@ fn explain_says_when_a_loop_is_too_long() {
     let said = explain(&source, "1050000\n");
     assert!(said.starts_with("explain: game.cog:3-2103: stayed generic, 501 of 501 times\n  its loop has "), "{said}");
 }
+
+#[test]
+fn a_large_program_is_built_from_shared_bodies() {
+    let source = "fn half(n) {
+            if n % 2 == 1 { throw \"odd\" }
+            wait(0)
+            var parts = [n / 4, n / 4]
+            return parts[0] + parts[1]
+        }
+        var total = 0
+        for n in range(2000) { try { total += half(n) } catch { total -= 1 } }
+        print(total)";
+    let bodies_of = |padding: usize| {
+        let project = Project::new(format!("{source}\nfn unused(n) {{\n{}}}", "n += 1\n".repeat(padding)));
+        finish(&mut project.build(&[])).has_status(0).prints("498500\n");
+        project.cogc(&["build", "game.cog", "--emit", "ir"]).stdout.matches("\ncog_fast_half").count()
+    };
+    assert_eq!([bodies_of(0), bodies_of(13_000)], [0, 1]);
+}
