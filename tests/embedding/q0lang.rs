@@ -1,6 +1,6 @@
 //! q0lang under a host: by itself, and as the object and frame scripts of an entity.
 
-use super::fixture::{assert_fails, both_ways, every_way};
+use super::fixture::{assert_fails, both_ways, every_way, jit_only};
 use cogc::{Call, Engine, Entity, ErrorKind, Result, Value};
 use std::sync::{Arc, Mutex};
 
@@ -85,6 +85,28 @@ fn a_handler_is_looked_up_when_its_event_comes() {
         engine.world().emit(engine.world().entities().first(), "mouse.click", &["stage".into()])?;
         let lines = log.take();
         assert!(lines.len() == 1 && lines[0].contains("main.q0l:1: there is no function 'absent'"), "{lines:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_reload_changes_functions_and_frame_scripts_and_keeps_variables() {
+    jit_only(|way| {
+        let general = "score.n = 1\nheld = lamp\nlisten mouse.click clicked
+            pb func clicked who {\n  score.n = score.n + 1\n  q0shell.print! score.n\n}";
+        let (path, frame) = (way.write("general.q0l", general), way.write("frame.q0l", "clicked(1)"));
+        let (engine, log) = way.engine(&[], &|engine| declare_stage(engine, &Arc::default()))?;
+        let (world, entity) = (engine.world(), engine.world().spawn("a")?);
+        let (script, frame) = (world.attach(&entity, &world.compile(&path)?)?, world.compile(&frame)?);
+        world.run(&entity, &frame)?;
+        let edited = "score.old = score.n\n  score.n = score.n * 10\n  q0shell.print! score.old, held == lamp, fresh";
+        way.write("general.q0l", &general.replace("score.n = score.n + 1", edited));
+        way.write("frame.q0l", "q0shell.print! 'frame'\nclicked(2)");
+        assert!(world.reload_files()?.is_some_and(|report| report.is_clean()));
+        world.emit(Some(&entity), "mouse.click", &["a".into()])?;
+        world.run(&entity, &frame)?;
+        assert_eq!(log.take(), ["2", "2 true fresh", "20", "frame", "20 true fresh", "200"]);
+        assert_eq!(script.global("score.n"), Some(Value::Float(200.0)));
         Ok(())
     });
 }
