@@ -6,6 +6,7 @@ mod input;
 mod mistakes;
 mod objects;
 mod physics;
+mod q0lang;
 mod rigs;
 mod shipping;
 mod timelines;

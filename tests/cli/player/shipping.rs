@@ -7,7 +7,7 @@ const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/lamplighter
 
 /// Plays the project in the folder, and then the game built from it, far from its files. Gives the second.
 #[track_caller]
-fn play_and_ship(place: &Game, folder: &Path, input: &Path, frames: u32) -> Played {
+pub(super) fn play_and_ship(place: &Game, folder: &Path, input: &Path, frames: u32) -> Played {
     let (executable, screenshot) = (place.0.path(EXECUTABLE), place.0.path("shot.png"));
     let jit = Played::by(place.command(cogc()).arg("play").arg(folder), input, frames, &screenshot);
     let built = execute(place.command(cogc()).arg("build").arg(folder).arg("-o").arg(&executable)).unwrap();
