@@ -69,7 +69,9 @@ impl Prediction {
                 return self.with_tags(element, if op == Strict::Element { part } else { part | Tag::Null });
             }
             Strict::Store => return self.after_store(first, second.tags, origin),
-            Strict::Field => return name.map_or(Ty::UNKNOWN, |name| self.field_or_null(program, first, name)),
+            Strict::Field | Strict::FieldOrNull => {
+                return name.map_or(Ty::UNKNOWN, |name| self.field_or_null(program, first, name));
+            }
         };
         Ty::of(tags)
     }

@@ -228,6 +228,7 @@ impl Pass<'_> {
             this.either_value(can_store, store, slow)
         };
         self.by_entry((map, key), &by_entry, &slow)?;
+        self.forget(|class| class == Class::NAMED_VALUE);
         self.note_effect();
         Ok(())
     }

@@ -41,6 +41,9 @@ pub struct Place {
 }
 
 impl Class {
+    /// What a map without fields holds under a name. It is an `Entry`, so that it is forgotten with those.
+    pub const NAMED_VALUE: Class = Class::Entry(Tags::NONE, true);
+
     fn is_unmade(self) -> bool {
         matches!(self, Class::Unmade(..))
     }

@@ -69,7 +69,7 @@ impl Body<'_, '_> {
         self.give((mark, dst), value)
     }
 
-    /// `may_be_missing` only says what to expect of an element.
+    /// `may_be_missing` only says what to expect of an element or a field.
     pub fn expression(&mut self, expression: &Expression, dst: Option<Reg>, may_be_missing: bool) -> Operand {
         let end = (self.code.mark(), dst);
         let (row, operands) = match &expression.kind {
@@ -98,7 +98,7 @@ impl Body<'_, '_> {
             ExpressionKind::Field(object, name) => {
                 let operands = vec![self.look(object), self.field_name(name)];
                 self.at(name.span);
-                return self.row(end, "field", &operands);
+                return self.row(end, if may_be_missing { "field_or_undefined" } else { "field" }, &operands);
             }
             ExpressionKind::Index(container, key) => {
                 let key = self.look(key);

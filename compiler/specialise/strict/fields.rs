@@ -1,9 +1,11 @@
 //! The fields of a map that stands for a struct: one that is missing is null.
 
+use super::super::memory::{Class, Known, Place};
 use super::super::values::Val;
 use super::super::{Flow, Pass};
 use super::Call;
 use crate::ir::{LayoutId, Tag, Tags, TextId};
+use cog_runtime::builtins::Strict;
 
 /// With more layouts than this, the table of members finds a field sooner than a test for each.
 const MOST_TESTS: usize = 3;
@@ -14,6 +16,9 @@ impl Pass<'_> {
         let stored = call.arguments.get(2).copied();
         self.in_place_or_by_row(call, object, Tag::Map.into(), |this, map| {
             let expected = this.layouts_of(map).unwrap_or_default();
+            if expected == [LayoutId::EMPTY_MAP] && !stored.is_some_and(|value| value.expected().has(Tag::Null)) {
+                return this.in_table(call, map, name);
+            }
             let slot_in =
                 |layout: &LayoutId| Some((*layout, this.program.tables.layout(*layout).slot_of(name)? as u32));
             let mut slots: Vec<(LayoutId, u32)> = expected.iter().filter_map(slot_in).collect();
@@ -34,6 +39,30 @@ impl Pass<'_> {
             let rest = |this: &mut Self| if are_all { Err(this.exit()) } else { this.by_name(call, map, name) };
             this.dispatch_value(&slots, has_layout, in_slot, &rest)
         })
+    }
+
+    /// For a map that has no fields, such as one that is global. What it holds is remembered as a field's value is.
+    fn in_table(&mut self, call: Call, map: Val, name: TextId) -> Flow<Val> {
+        let is_plain = self.has_layout(map, LayoutId::EMPTY_MAP);
+        self.guard(is_plain)?;
+        let (key, index) = (self.name_value(name), self.builder.size(name.index()));
+        let place = Place { class: Class::NAMED_VALUE, base: map.payload, index };
+        if let Some(&value) = call.arguments.get(2) {
+            let value = self.require(value, Tags::ANY - Tag::Null)?;
+            let is_other = |known: &&Known| known.place.class == place.class && known.place.index != index;
+            let others: Vec<Known> = self.env.memory.iter().filter(is_other).copied().collect();
+            self.map_set(map, key, value)?;
+            self.env.memory.extend(others);
+            self.remember(place, value);
+            return Ok(self.null());
+        }
+        if let Some(value) = self.env.recall(place).and_then(|known| known.value) {
+            return Ok(value);
+        }
+        let missing = |this: &mut Self| if call.op == Strict::Field { Err(this.exit()) } else { Ok(this.null()) };
+        let value = self.map_get((map, key), call.ty, &missing)?;
+        self.remember(place, value);
+        Ok(value)
     }
 
     fn by_name(&mut self, call: Call, map: Val, name: TextId) -> Flow<Val> {

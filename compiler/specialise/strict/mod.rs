@@ -77,7 +77,7 @@ impl Pass<'_> {
             (Strict::Store, &[array, key, value]) => self.strict_store(call, array, key, value),
             (Strict::Remove, &[array, key]) => self.strict_remove(call, array, key),
             (Strict::Share, &[value]) => self.share(value).map(|()| self.null()),
-            (Strict::Field | Strict::SetField, &[object, ..]) => self.strict_field(call, object),
+            (Strict::Field | Strict::FieldOrNull | Strict::SetField, &[object, ..]) => self.strict_field(call, object),
             _ => self.by_row(call),
         }
     }
@@ -93,7 +93,7 @@ impl Pass<'_> {
         let may_be_entity = call.arguments.first().is_some_and(|first| self.refined(*first).tags.has(Tag::Object));
         match call.op {
             // An entity's field may be a host's function, which can change anything and must not be called twice.
-            Strict::Field | Strict::SetField | Strict::Likely(_)
+            Strict::Field | Strict::FieldOrNull | Strict::SetField | Strict::Likely(_)
                 if may_be_entity && !self.program.tables.host.functions.is_empty() =>
             {
                 self.forget_all();

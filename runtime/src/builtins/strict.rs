@@ -56,8 +56,9 @@ pub enum Strict {
     Remove,
     /// Marks its argument, if that is an array.
     Share,
-    /// Takes an object and a constant name.
+    /// Takes an object and a constant name. The field is expected to be there.
     Field,
+    FieldOrNull,
     SetField,
 
     // The rest only guide prediction.

@@ -26,6 +26,9 @@ pub(super) const ROWS: &[Builtin] = &[
     gsc_row!("anim", "", "", |world, _| Ok(world.hidden_map(ANIM)?.into())).strict(Strict::Likely(Tags::ANY)),
     gsc_row!("field", "object, name", "", |world, arguments| world.gsc_field(arguments.at(0), arguments.at(1)))
         .strict(Strict::Field),
+    gsc_row!("field_or_undefined", "object, name", "", |world, arguments| world
+        .gsc_field(arguments.at(0), arguments.at(1)))
+    .strict(Strict::FieldOrNull),
     gsc_row!("set_field", "object, name, value", "", set_field).strict(Strict::SetField).effect(Effect::Outside),
     gsc_row!("is_defined", "x", "`isdefined`, as a bool.", |world, arguments| {
         Ok(world.is_defined(arguments.at(0)).into())
