@@ -70,6 +70,11 @@ pub struct Variable {
     pub is_constant: bool,
 }
 
+impl Variable {
+    /// One of this name holds nothing and has no scope. It marks the operation of a `breakpoint` statement.
+    pub const BREAKPOINT: &str = "<breakpoint>";
+}
+
 #[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,

@@ -72,6 +72,7 @@ impl Checker<'_> {
             Syntax::Throw(value) => StatementKind::Throw(self.expression(value)),
             Syntax::Break => self.loop_jump(span, StatementKind::Break),
             Syntax::Continue => self.loop_jump(span, StatementKind::Continue),
+            Syntax::Breakpoint => StatementKind::Breakpoint,
             _ if is_at_top => return None,
             _ => StatementKind::DeclareLocal(self.misplaced_declaration(statement)?, self.stand_in(span)),
         })

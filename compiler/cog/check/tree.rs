@@ -262,6 +262,7 @@ pub enum StatementKind {
     Throw(Expression),
     Break,
     Continue,
+    Breakpoint,
 }
 
 pub struct Assignment {

@@ -79,6 +79,14 @@ impl Emitter {
         self.variables.push(Variable { name: name.to_owned(), register, from, to, is_constant });
     }
 
+    /// The `breakpoint` statement: a move that nothing reads, so only a debugger can tell that it is there.
+    pub fn breakpoint(&mut self, null: Operand) {
+        let (name, at) = (Variable::BREAKPOINT.to_owned(), Pc::new(self.code.len()));
+        let register = self.temporary(|dst| Op::Move { dst, value: null });
+        self.variables.push(Variable { name, register, from: at, to: at, is_constant: false });
+        self.release(register);
+    }
+
     /// Emits the operation that ends an expression which began at `mark`, and frees its operands.
     pub fn result(&mut self, mark: Reg, dst: Option<Reg>, op: impl FnOnce(Reg) -> Op) -> Operand {
         let kept = mark.0 + u32::from(dst.is_none());

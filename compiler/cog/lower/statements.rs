@@ -72,6 +72,10 @@ impl Body<'_, '_> {
                 self.at(line);
                 self.code.emit(Op::Throw { value });
             }
+            StatementKind::Breakpoint => {
+                let null = self.constant(Constant::Null);
+                self.code.breakpoint(null);
+            }
             StatementKind::Break => self.leave_turn(Exit::Break),
             StatementKind::Continue => self.leave_turn(Exit::Continue),
         }

@@ -23,7 +23,7 @@ impl Checker<'_, '_> {
     fn statement(&mut self, statement: &mut Statement) {
         let span = statement.span;
         match &mut statement.kind {
-            StatementKind::Empty | StatementKind::Nothing | StatementKind::Broken => {}
+            StatementKind::Empty | StatementKind::Nothing | StatementKind::Breakpoint | StatementKind::Broken => {}
             StatementKind::Expression(Expression { kind: ExpressionKind::Call(call), .. }) => {
                 if !self.call_statement(call) {
                     statement.kind = StatementKind::Nothing;

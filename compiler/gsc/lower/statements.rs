@@ -21,6 +21,10 @@ impl Body<'_, '_> {
         self.at(statement.span);
         match &statement.kind {
             StatementKind::Empty | StatementKind::Nothing | StatementKind::Broken => {}
+            StatementKind::Breakpoint => {
+                let null = self.null();
+                self.code.breakpoint(null);
+            }
             StatementKind::Case(_) | StatementKind::Default => {}
             StatementKind::Expression(call) => _ = self.look(call),
             StatementKind::Assign(place, op, value) => self.assign(place, *op, value, later),

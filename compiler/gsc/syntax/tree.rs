@@ -58,6 +58,7 @@ pub enum StatementKind {
     Continue,
     Wait(Expression),
     WaitTillFrameEnd,
+    Breakpoint,
     Event(Box<Event>),
 }
 
