@@ -5,9 +5,11 @@ use crate::support::programs;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const URI: &str = "untitled:large";
+/// Quicker than anyone types.
+const BETWEEN_KEYS: Duration = Duration::from_millis(30);
 const ENDING: &str = "class Probe { var charge = 1 }\nfn drain(probe, amount) { probe.charge -= amount }\n\
     fn typing() {\n    var probes = [Probe()]\n    drain(probes[0], 1)\n";
 
@@ -74,6 +76,7 @@ impl Server {
         let (document, at) =
             (json!({ "uri": URI }), |character: usize| json!({ "line": line, "character": character }));
         let change = json!({ "range": { "start": at(0), "end": at(999) }, "text": format!("    {typed}") });
+        std::thread::sleep(BETWEEN_KEYS);
         let (started, is_request) = (Instant::now(), method != "publishDiagnostics");
         self.send(None, "textDocument/didChange", json!({ "textDocument": document, "contentChanges": [change] }))?;
         if is_request {
