@@ -115,6 +115,7 @@ impl Checker<'_> {
             whole_stores: Stores::default(),
             part_stores: Stores::default(),
             is_shared: false,
+            is_watched: false,
         });
         let (frame, loop_depth) = (self.frames.len() - 1, self.frame().loops.len());
         let local =

@@ -198,6 +198,8 @@ pub struct Variable {
     pub part_stores: Stores,
     /// Some function shares it, rather than holding a copy.
     pub is_shared: bool,
+    /// For the editor: its first value also goes into a cell that nothing reads, where prediction keeps its type.
+    pub is_watched: bool,
 }
 
 #[derive(Default)]

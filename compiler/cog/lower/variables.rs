@@ -41,6 +41,10 @@ impl Body<'_, '_> {
         if is_shared {
             let layout = self.cell_layout(variable);
             self.code.emit(Op::NewObject { dst: register, layout, values: vec![Operand::Reg(register)] });
+        } else if self.checked.variable(variable).is_watched {
+            let (layout, values) = (self.cell_layout(variable), vec![Operand::Reg(register)]);
+            let unread = self.code.temporary(|dst| Op::NewObject { dst, layout, values });
+            self.code.release(unread);
         }
         let declared = self.checked.variable(variable);
         self.code.declare(register, &declared.name, declared.constant_tags.is_some());

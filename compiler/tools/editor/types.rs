@@ -30,11 +30,14 @@ fn cell_name(source: SourceId, offset: u32) -> String {
     format!("<{}:{offset}>", source.0)
 }
 
-/// Prediction forgets a register's type, but keeps that of a shared variable's cell. So every local
-/// is made shared, and is named by its place, which is then the name of the cell's field.
+/// Prediction forgets a register's type, but keeps that of a cell. So every local gets one, and is named
+/// by its place, which is then the name of the cell's field. Reading a cell slows prediction down, so
+/// only a local that is assigned again lives in its own.
 pub fn give_locals_cells(checked: &mut tree::Program, prelude: SourceId) {
     for variable in checked.variables.iter_mut().filter(|variable| variable.place.0 != prelude) {
-        (variable.name, variable.is_shared) = (cell_name(variable.place.0, variable.place.1.start).into(), true);
+        variable.name = cell_name(variable.place.0, variable.place.1.start).into();
+        variable.is_shared |= !variable.whole_stores.by_owner.is_empty();
+        variable.is_watched = true;
     }
 }
 
