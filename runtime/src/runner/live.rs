@@ -1,7 +1,6 @@
 //! Reloads a run's scripts between its frames.
 
 use crate::abi::{Edit, Loader};
-use crate::host::LogLevel;
 use crate::world::World;
 use std::io::Write;
 use std::path::PathBuf;
@@ -25,7 +24,7 @@ impl Live {
         let between_frames = Box::new(move |world: &mut World| {
             if std::mem::take(&mut is_due) | has_changed(None) {
                 let began = Instant::now();
-                if reload(world, &mut *loader, Edit::Files) && world.console.flush() {
+                if reload(world, &mut *loader, Edit::Files) {
                     let _ = writeln!(std::io::stderr(), "reloaded in {} ms", began.elapsed().as_millis());
                 }
                 is_due = has_changed(Some(&loader.source_files()));
@@ -48,24 +47,20 @@ fn reload(world: &mut World, loader: &mut dyn Loader, edit: Edit) -> bool {
     let outcome = loader.revise(edit, &world.image.tables.host).and_then(|revision| {
         revision.map(|revision| Ok((world.reload(loader, &revision)?, revision.warnings))).transpose()
     });
-    match outcome {
-        Ok(None) => false,
+    let text = match &outcome {
+        Ok(None) => return false,
+        Ok(Some((report, warnings))) => {
+            let warnings = if matches!(edit, Edit::Nothing) { "" } else { warnings };
+            report.notes().fold(warnings.to_owned(), |text, note| format!("{text}warning: {note}\n"))
+        }
         Err(error) => {
             // A listing starts with its first report, which may be a warning.
-            let text = format!("{error}\nnot reloaded: the game runs on as it was");
-            match text.strip_prefix("warning: ") {
-                Some(text) => world.console.write_line(LogLevel::Warning, text),
-                None => world.console.write_line(LogLevel::Error, &text),
-            };
-            false
+            let listing = error.to_string();
+            let label = if listing.starts_with("warning: ") { "" } else { "error: " };
+            format!("{label}{listing}\nnot reloaded: the game runs on as it was\n")
         }
-        Ok(Some((report, warnings))) => {
-            let warnings = warnings.strip_prefix("warning: ").filter(|_| !matches!(edit, Edit::Nothing));
-            let notes = report.notes().map(ToString::to_string);
-            for line in warnings.map(|warnings| warnings.trim_end().to_owned()).into_iter().chain(notes) {
-                world.console.write_line(LogLevel::Warning, &line);
-            }
-            true
-        }
-    }
+    };
+    world.console.flush();
+    let _ = std::io::stderr().write_all(text.as_bytes());
+    outcome.is_ok()
 }
