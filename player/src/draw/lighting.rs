@@ -62,11 +62,16 @@ fn between(from: u16, to: u16, step: u16) -> u16 {
 
 /// Makes a row of the grid a level for each channel of each pixel.
 fn stretch(points: &[[f32; 4]], levels: &mut [u16]) {
-    let level = |point: &[f32; 4]| point.map(|level| (level * f32::from(AS_DRAWN) + 0.5) as u16);
-    let mut left = level(&points[0]);
-    for (cell, right) in levels.as_chunks_mut::<{ CELL * 4 }>().0.iter_mut().zip(points[1..].iter().map(level)) {
-        for (index, level) in cell.iter_mut().enumerate() {
-            *level = between(left[index % 4], right[index % 4], (index / 4) as u16);
+    // The four levels of a point are blended at once, as the quarters of one word.
+    let word = |point: &[f32; 4]| {
+        point.iter().rev().fold(0, |word, level| word << 16 | (level * f32::from(AS_DRAWN) + 0.5) as u64)
+    };
+    let mut left = word(&points[0]);
+    let cells = levels.as_chunks_mut::<4>().0.as_chunks_mut::<CELL>().0;
+    for (cell, right) in cells.iter_mut().zip(points[1..].iter().map(word)) {
+        for (pixel, step) in cell.iter_mut().zip(0..) {
+            let blend = ((left * (CELL as u64 - step) + right * step) / CELL as u64) & 0x0FFF_0FFF_0FFF_0FFF;
+            *pixel = [blend as u16, (blend >> 16) as u16, (blend >> 32) as u16, (blend >> 48) as u16];
         }
         left = right;
     }
