@@ -80,7 +80,8 @@ impl Folder {
         if root.as_os_str().is_empty() || root.exists() && !root.is_dir() {
             return Err(format!("cannot grant '{}': it is not a folder", root.display()));
         }
-        Ok(Folder { root, handle: None })
+        // The process may change its working folder before the first use.
+        Ok(Folder { root: std::path::absolute(&root).unwrap_or(root), handle: None })
     }
 
     fn open(&mut self) -> Result<&Dir> {
