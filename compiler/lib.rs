@@ -35,6 +35,8 @@ mod predict;
 
 mod plan;
 
+mod survey;
+
 mod ssa;
 
 mod generic;
@@ -63,6 +65,14 @@ struct EmbeddingPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/hosting-a-scene.md")]
 struct HostingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/wire.md")]
+struct WirePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saves.md")]
+struct SavesPage;
 
 /// The front end and the specialiser recurse as deep as a script is nested.
 const STACK_BYTES: usize = 64 << 20;

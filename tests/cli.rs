@@ -17,6 +17,7 @@ mod cli {
     mod project;
     mod q0lang;
     mod running;
+    mod saves;
     mod shell;
     mod specialising;
     mod testing;

@@ -6,6 +6,7 @@ mod embedding {
     mod containers;
     mod errors;
     mod fixture;
+    mod formats;
     mod host_functions;
     mod host_types;
     mod live_coding;
@@ -13,8 +14,10 @@ mod embedding {
     mod q0lang;
     mod resources;
     mod safe_mods;
+    mod saves;
     mod scene;
     mod sharing;
     mod shipping;
+    mod wire;
     mod worlds;
 }

@@ -29,8 +29,8 @@ fn check_cases(mode: Mode) {
     let mut cases = Vec::new();
     find_cases(&root, &mut cases);
     cases.retain(|path| name_of(path).contains(&filter));
-    if mode == Mode::Reload {
-        // Most of the others end in their first frame, before any reload.
+    if matches!(mode, Mode::Reload | Mode::Save) {
+        // Most of the others end in their first frame, before any reload or save.
         cases.retain(|path| {
             path.strip_prefix(&root).unwrap().iter().any(|folder| folder == "threads" || folder == "scene")
         });
@@ -76,6 +76,11 @@ fn collect() {
 #[test]
 fn reload() {
     check_cases(Mode::Reload);
+}
+
+#[test]
+fn save() {
+    check_cases(Mode::Save);
 }
 
 /// The judge is all that stands between a broken compiler and a green run, so it must be seen to object.

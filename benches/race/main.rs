@@ -11,6 +11,7 @@ mod options;
 mod pauses;
 mod programs;
 mod runners;
+mod saves;
 mod start_up;
 #[path = "../support/mod.rs"]
 mod support;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 type Part = fn(&Track) -> Result<(), String>;
 
 /// Besides the programs.
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 11] = [
     ("gsc", gsc::race),
     ("threads", threads::race),
     ("start_up", start_up::measure),
@@ -31,6 +32,8 @@ const PARTS: [(&str, Part); 9] = [
     ("language_server", language_server::measure),
     ("pauses", pauses::race),
     ("spike", pauses::watch_spikes),
+    ("saves", saves::snapshots),
+    ("parallel", saves::parallel),
     ("jit_to_built", modes::jit_to_built),
     ("unspecialised", modes::unspecialised),
 ];

@@ -18,3 +18,4 @@ mod script;
 mod text;
 mod thread;
 mod value;
+mod wire;

@@ -223,6 +223,36 @@ static void locked_writes_are_one_step() {
     CHECK(answer.value.type == COG_BOOL && answer.value.as.boolean);
 }
 
+static void values_and_worlds_cross_as_bytes() {
+    const char *source = "var gold = 1\nfn make() { return [gold, () => gold] }\nfn update(dt) { gold += 1 }";
+    Game here, there, stranger;
+    OK(here.load(source)), OK(there.load(source)), OK(stranger.load(""));
+    CogFingerprint ours, theirs;
+    OK(cog_script_fingerprint(here.script, &ours)), OK(cog_script_fingerprint(there.script, &theirs));
+    CHECK(std::memcmp(&ours, &theirs, sizeof ours) == 0);
+    OK(cog_script_fingerprint(stranger.script, &theirs));
+    CHECK(std::memcmp(&ours, &theirs, sizeof ours) != 0);
+
+    Owned made, copy, report, gold;
+    CogBytes bytes;
+    OK(here.call("make", &made.value)), OK(cog_script_to_wire(here.script, made.value, &bytes));
+    OK(cog_script_from_wire(there.script, bytes.data, bytes.length, &copy.value));
+    CHECK(shown(copy.value) == "[1, <fn>]");
+    REFUSED(cog_script_from_wire(stranger.script, bytes.data, bytes.length, nullptr), "fingerprint");
+    REFUSED(cog_script_from_wire(there.script, bytes.data, bytes.length - 1, nullptr), "truncated");
+    REFUSED(cog_script_from_wire(there.script, nullptr, 4, nullptr), "null pointer");
+    cog_bytes_drop(&bytes), cog_bytes_drop(&bytes);
+
+    OK(cog_engine_step(here.engine, 1)), OK(cog_engine_snapshot(here.engine, &bytes));
+    OK(cog_engine_restore(there.engine, bytes.data, bytes.length, &report.value));
+    cog_bytes_drop(&bytes);
+    CogScript *found;
+    OK(cog_engine_find_script(there.engine, "test", &found)), OK(cog_script_global(found, "gold", &gold.value));
+    cog_script_free(found);
+    CHECK(shown(report.value) == "" && shown(gold.value) == "2");
+    FAILS(cog_engine_compile(there.engine, "missing.cog"), COG_ERROR_LOAD, "missing.cog");
+}
+
 int main() {
     null_pointers();
     strings_and_bad_values();
@@ -232,4 +262,5 @@ int main() {
     limits_leave_the_engine_usable();
     a_thread_waits_and_cannot_run_itself();
     locked_writes_are_one_step();
+    values_and_worlds_cross_as_bytes();
 }

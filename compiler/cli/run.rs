@@ -17,7 +17,7 @@ use std::time::Duration;
 pub struct Run {
     #[command(flatten)]
     script: Script,
-    /// Stop after this many frames that follow frame 0
+    /// Stop after this many frames that follow frame 0, or the frame that was loaded
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
     /// Sleep between frames, to run 60 a second
@@ -29,6 +29,12 @@ pub struct Run {
     /// End a hook that runs this long without waiting or returning
     #[arg(long, value_name = "SECONDS", value_parser = runner::parse_seconds)]
     timeout: Option<Duration>,
+    /// Save the world to this file when the run ends
+    #[arg(long, value_name = "FILE")]
+    save: Option<String>,
+    /// Go on from the world that was saved to this file
+    #[arg(long, value_name = "FILE")]
+    load: Option<String>,
     /// At the end, list the lines that stayed generic or kept leaving specialised code, and why
     #[arg(long)]
     explain: bool,
@@ -39,13 +45,15 @@ pub struct Run {
 
 impl Run {
     pub(super) fn perform(self) -> Result<u8, Failure> {
-        let Run { script, frames, realtime, watch, timeout, explain, arguments } = self;
+        let Run { script, frames, realtime, watch, timeout, save, load, explain, arguments } = self;
         let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
         let options = Options {
             frames,
             realtime: realtime || watch,
             timeout,
             root: None,
+            save,
+            load,
             arguments,
             test_mode: script.test_mode,
         };

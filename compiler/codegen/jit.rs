@@ -6,7 +6,7 @@ use crate::ir::FunctionId;
 use crate::plan::Plan;
 use crate::predict::Prediction;
 use cog_runtime::abi::{Code, Compiler, TestMode};
-use cog_runtime::image::{Exit, GateId};
+use cog_runtime::image::{Exit, GateId, Survey};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::FuncId;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -87,6 +87,15 @@ impl Compiler for Jit {
         let built =
             crate::on_large_stack(|| self.generator().gate_body(gate, exits)?.map(|id| self.finish(id)).transpose());
         built.flatten().inspect_err(|why| self.stop_specialising(why)).ok()?
+    }
+
+    fn fork(&self) -> Option<Box<dyn Compiler>> {
+        let Generator { plan, specialiser, .. } = self.generator.as_ref()?;
+        Some(Box::new(Jit::new(plan.clone(), specialiser.prediction().clone()).ok()?))
+    }
+
+    fn survey(&self) -> Option<Survey> {
+        self.generator.as_ref().map(|generator| crate::survey::survey(&generator.plan.program))
     }
 
     fn gate_threshold(&self) -> i32 {

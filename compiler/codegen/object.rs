@@ -31,6 +31,7 @@ pub fn build(
 ) -> Result<Built, String> {
     let plan = plan.for_building();
     let (target, mut image) = (Target::portable()?, plan.image());
+    image.survey = Some(crate::survey::survey(&plan.program));
     let mut generator = Generator::new(new_module(&target)?, target, plan, prediction);
     generator.listing = listing.map(|listing| (listing, String::new()));
 

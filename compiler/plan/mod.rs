@@ -154,6 +154,7 @@ impl Plan {
             exits: Vec::new(),
             largest_frame: self.program.functions.iter().map(|function| function.registers).max().unwrap_or(0) + fields,
             updates: self.updates.clone(),
+            survey: None,
             outline: self.program.outline.clone(),
         }
     }

@@ -46,7 +46,7 @@ enum Store {
 }
 
 /// What the analysis found out about one function.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Summary {
     /// The registers at each loop header, and after each call that could get a gate.
     registers: FxHashMap<Pc, Vec<Ty>>,
@@ -60,7 +60,7 @@ pub struct Summary {
     is_active: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Prediction {
     pub types: Types,
     pub summaries: Vec<Summary>,

@@ -77,6 +77,7 @@ impl Ty {
     }
 }
 
+#[derive(Clone)]
 pub struct Types {
     sets: Vec<Arc<[Site]>>,
     numbers: FxHashMap<Arc<[Site]>, u32>,

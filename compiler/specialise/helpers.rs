@@ -81,3 +81,9 @@ impl Pass<'_> {
         self.builder.compare_int(IntCC::NotEqual, answer, 0)
     }
 }
+
+impl super::Specialiser {
+    pub fn prediction(&self) -> &crate::predict::Prediction {
+        &self.prediction
+    }
+}

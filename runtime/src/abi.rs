@@ -110,18 +110,21 @@ pub enum TestMode {
     Suspend,
     /// As `Suspend`, with a collection at every pause that follows an allocation.
     Collect,
+    /// After every frame, the world is replaced with a save of itself.
+    Save,
     /// The unchanged source is reloaded before every frame.
     Reload,
 }
 
 impl TestMode {
-    pub const ALL: [(TestMode, &str); 7] = [
+    pub const ALL: [(TestMode, &str); 8] = [
         (TestMode::Off, "off"),
         (TestMode::Eager, "eager"),
         (TestMode::Generic, "generic"),
         (TestMode::Exits, "exits"),
         (TestMode::Suspend, "suspend"),
         (TestMode::Collect, "collect"),
+        (TestMode::Save, "save"),
         (TestMode::Reload, "reload"),
     ];
 }

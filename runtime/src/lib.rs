@@ -43,10 +43,13 @@ mod native;
 mod number;
 #[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod ops;
+mod parallel;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod reload;
+mod saves;
 mod scene;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod shell;
 mod threads;
+mod wire;
 mod world;

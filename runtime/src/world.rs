@@ -81,7 +81,7 @@ pub struct Globals {
 }
 
 impl Globals {
-    fn trace(&self, marker: &mut Marker) {
+    pub fn trace(&self, marker: &mut Marker) {
         marker.visit(self.arguments);
         marker.visit(self.level);
         marker.visit(self.game);
@@ -104,6 +104,8 @@ pub struct World {
     pub(crate) random: Random,
     pub(crate) console: Box<dyn Console>,
     pub(crate) host: HostLink,
+    /// Made when a value first crosses.
+    pub(crate) catalogue: Option<std::sync::Arc<crate::wire::Catalogue>>,
     pub(crate) created: Instant,
     /// Where strings are put together. Kept for its capacity.
     pub(crate) scratch: String,
@@ -130,6 +132,7 @@ impl World {
             threads: Threads::default(),
             host: HostLink::default(),
             random: Random::from_seed(0),
+            catalogue: None,
             created: Instant::now(),
             scratch: String::new(),
             texts: Vec::new(),

@@ -34,6 +34,8 @@ pub enum Mode {
     Suspend,
     /// Collects garbage at every chance.
     Collect,
+    /// Goes on from a save of the world after every frame.
+    Save,
     /// Reloads the unchanged source before every frame.
     Reload,
 }
@@ -48,6 +50,7 @@ impl Mode {
             Mode::Exits => &["--test-mode", "exits"],
             Mode::Suspend => &["--test-mode", "suspend"],
             Mode::Collect => &["--test-mode", "collect"],
+            Mode::Save => &["--test-mode", "save"],
             Mode::Reload => &["--test-mode", "reload"],
         }
     }

@@ -183,14 +183,14 @@ fn modulo(world: &mut World, arguments: &Arguments) -> Outcome {
 }
 
 /// The SplitMix64 generator. Replays depend on its series, so it can never change.
-pub(crate) struct Random(u64);
+pub(crate) struct Random(pub u64);
 
 impl Random {
     pub fn from_seed(seed: u64) -> Random {
         Random(seed)
     }
 
-    fn next(&mut self) -> u64 {
+    pub fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);

@@ -13,6 +13,7 @@ mod listening;
 mod map;
 mod math;
 mod optional;
+mod parallel;
 pub mod q0;
 mod row;
 mod scene;
@@ -47,6 +48,7 @@ const GROUPS: &[&[Builtin]] = &[
     map::ROWS,
     vector::ROWS,
     threads::ROWS,
+    optional::PARALLEL,
     scene::ROWS,
     listening::ROWS,
     optional::STORAGE,

@@ -10,7 +10,7 @@ use crate::world::{Outcome, World};
 use std::sync::OnceLock;
 
 macro_rules! optional_groups {
-    ($($name:ident: $symbol:ident = $rows:path,)*) => {
+    ($($name:ident: $symbol:ident = $rows:path $(=> $also:path)?,)*) => {
         #[allow(clippy::upper_case_acronyms)]
         enum Group { $($name),* }
         const SYMBOLS: &[&str] = &[$(stringify!($symbol)),*];
@@ -20,6 +20,7 @@ macro_rules! optional_groups {
         #[unsafe(no_mangle)]
         extern "C" fn $symbol() {
             LINKED[Group::$name as usize].get_or_init(|| $rows);
+            $($also();)?
         })*
 
         /// For whatever can run any program: a JIT, or an engine.
@@ -32,6 +33,7 @@ macro_rules! optional_groups {
 optional_groups! {
     FILES: cog_link_files = super::files::ROWS,
     STORAGE: cog_link_storage = super::storage::ROWS,
+    PARALLEL: cog_link_parallel = super::parallel::ROWS => crate::threads::link_jobs,
     Q0: cog_link_q0 = super::q0::ROWS,
     GSC: cog_link_gsc = super::gsc::ROWS,
 }

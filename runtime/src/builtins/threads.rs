@@ -89,7 +89,7 @@ pub(super) fn living(world: &World, arguments: &Arguments) -> Outcome<Object> {
 
 /// A time in the past counts as none.
 #[inline]
-fn seconds(world: &World, arguments: &Arguments, index: usize) -> Outcome<f64> {
+pub(super) fn seconds(world: &World, arguments: &Arguments, index: usize) -> Outcome<f64> {
     let seconds =
         arguments.read(world, index, "a number", |value| value.as_number().filter(|number| !number.is_nan()))?;
     Ok(if seconds > 0.0 { seconds } else { 0.0 })

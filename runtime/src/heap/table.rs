@@ -316,6 +316,19 @@ impl Table {
         if has_moved { self.rebuild_with(heap, record.capacity as usize) } else { Ok(()) }
     }
 
+    pub fn next_serial(self) -> u64 {
+        self.get().next_serial
+    }
+
+    /// How many words of the index a search for a new key would pass.
+    pub fn probes_for(self, key: Value) -> usize {
+        let (record, hash) = (self.get(), hash_of(key));
+        // SAFETY: a table with keys has a capacity. At most half the words are in use, so the search ends.
+        let is_used =
+            |step: &u32| record.count > 0 && unsafe { record.index_word(hash.wrapping_add(*step)).read() } != 0;
+        (0..).take_while(is_used).count()
+    }
+
     /// The next new key gets this serial number, unless a higher one is due.
     pub fn skip_to(self, serial: u64) {
         self.update(|record| record.next_serial = record.next_serial.max(serial));

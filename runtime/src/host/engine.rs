@@ -23,6 +23,7 @@ pub(super) struct Registry {
     /// One for each of the declared functions.
     pub callbacks: Vec<Arc<Callback>>,
     pub types: Vec<(TypeId, String)>,
+    pub codecs: Vec<Arc<super::wire::Codec>>,
     developer: bool,
 }
 

@@ -94,6 +94,22 @@ impl<'engine, T: Send + Sync + 'static> HostType<'engine, T> {
         self.add("fn", declaration, callback)
     }
 
+    /// Lets objects of the type cross [the wire](crate::Script::to_wire) and be [saved](crate::World::snapshot). Both closures run as leaves do.
+    ///
+    /// `decode` may be given any bytes. A handle does not keep its object alive, so the host must keep the `Arc` that it gives.
+    pub fn codec<E: std::fmt::Display>(
+        &self,
+        encode: impl Fn(&T) -> Vec<u8> + Send + Sync + 'static,
+        decode: impl Fn(&[u8]) -> Result<Arc<T>, E> + Send + Sync + 'static,
+    ) -> &Self {
+        self.engine.world().add_codec(super::wire::Codec {
+            type_name: self.name.clone(),
+            encode: Box::new(move |object| object.downcast_ref().map(&encode).unwrap_or_default()),
+            decode: Box::new(move |bytes| decode(bytes).map(|object| object as _).map_err(|why| why.to_string())),
+        });
+        self
+    }
+
     /// Declares a method that is a [leaf](Engine::leaf).
     pub fn leaf_method<R: HostResult>(
         &self,

@@ -17,10 +17,12 @@ mod lock;
 mod log;
 mod reloading;
 mod running;
+mod saves;
 mod scene;
 mod script;
 mod thread;
 mod values;
+mod wire;
 mod world;
 
 pub use link::HostLink;
@@ -40,5 +42,6 @@ pub mod public {
     pub use super::script::{Script, TypedFunction};
     pub use super::thread::{Status, Thread};
     pub use super::values::public::*;
+    pub use super::wire::Fingerprint;
     pub use super::world::{HeapStats, Interrupter, World};
 }

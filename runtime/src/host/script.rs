@@ -53,6 +53,10 @@ impl Script {
         core.host.unit(self.0.unit)
     }
 
+    pub(super) fn unit_and_state(&self, core: &Core) -> (UnitId, Option<heap::Object>) {
+        (self.unit(core), self.0.state.get(core).as_object())
+    }
+
     /// The world that it is in.
     #[inline]
     pub fn world(&self) -> &World {

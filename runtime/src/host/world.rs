@@ -117,7 +117,16 @@ impl World {
 
     /// Makes a script part of the world's program as [`load`](World::load) does, but makes no entity and runs nothing.
     pub fn compile(&self, path: impl AsRef<Path>) -> Result<CompiledScript> {
-        let (unit, running) = self.take_in(Source::File(path.as_ref()))?;
+        self.compile_from(Source::File(path.as_ref()))
+    }
+
+    /// As [`compile`](World::compile), from text.
+    pub fn compile_source(&self, name: impl AsRef<str>, text: impl AsRef<str>) -> Result<CompiledScript> {
+        self.compile_from(Source::Text { name: name.as_ref(), text: text.as_ref() })
+    }
+
+    fn compile_from(&self, source: Source) -> Result<CompiledScript> {
+        let (unit, running) = self.take_in(source)?;
         Ok(CompiledScript { world: self.clone(), unit: running.with(|core| core.host.handle_of(unit)) })
     }
 
@@ -300,7 +309,7 @@ impl World {
 #[derive(Default)]
 pub struct SteadyTime {
     /// The frame and the time at which `dt` last changed.
-    since: (i64, f64),
+    pub(super) since: (i64, f64),
 }
 
 impl SteadyTime {

@@ -3,11 +3,13 @@
 mod exit;
 mod function;
 mod outline;
+mod survey;
 mod tables;
 
 pub use exit::*;
 pub use function::*;
 pub use outline::*;
+pub use survey::*;
 pub use tables::*;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,8 @@ pub struct Image {
     /// The most values that any function writes from the start of its frame on.
     pub largest_frame: u32,
     pub updates: Option<Updates>,
+    /// A JIT leaves it out, and works it out when it is asked.
+    pub survey: Option<Survey>,
     pub outline: std::sync::Arc<Outline>,
 }
 

@@ -31,6 +31,7 @@ macro_rules! linked_scripts {
 }
 
 /// The addresses that follow a `BuiltProgram`.
+#[derive(Clone)]
 pub struct LinkedCode {
     generic_bodies: &'static [Code],
     gate_bodies: &'static [Option<Code>],
@@ -51,6 +52,10 @@ impl Compiler for LinkedCode {
 
     fn gate_threshold(&self) -> i32 {
         0
+    }
+
+    fn fork(&self) -> Option<Box<dyn Compiler>> {
+        Some(Box::new(self.clone()))
     }
 }
 

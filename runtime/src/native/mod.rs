@@ -54,6 +54,12 @@ pub trait Compiler: Send {
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code>;
     /// How often a gate is passed before its body is worth asking for.
     fn gate_threshold(&self) -> i32;
+    /// Another, that gives the same program's code to another world.
+    fn fork(&self) -> Option<Box<dyn Compiler>>;
+    /// For an image that has none.
+    fn survey(&self) -> Option<crate::image::Survey> {
+        None
+    }
 }
 
 type GenericBody = unsafe extern "C" fn(*mut World, *mut Value, u64) -> u64;
@@ -198,6 +204,10 @@ impl Machine {
     pub fn first_frame(&self) -> &[Value] {
         // SAFETY: `run_frame` set that many values, and generated code only replaces them with others.
         unsafe { self.stack.items()[..self.first_frame_length].assume_init_ref() }
+    }
+
+    pub fn compiler(&self) -> &dyn Compiler {
+        &*self.compiler
     }
 
     pub fn module_state(&self, unit: UnitId) -> Value {

@@ -9,7 +9,7 @@ use crate::world::{Outcome, World, fail};
 
 /// The one value that stands for all that equal `key`. Null and anything that is not equal to itself have none.
 #[inline(always)]
-fn normal_form(key: Value) -> Option<Value> {
+pub fn normal_form(key: Value) -> Option<Value> {
     // Adding zero turns a negative zero into the other one.
     match key.view() {
         View::Null => None,

@@ -16,5 +16,6 @@ mod types;
 pub use compare::{are_equal, order};
 pub use display::{clipped, is_name, write_quoted, write_vector};
 pub use fields::Callee;
+pub use maps::normal_form;
 pub use member_table::{Name, offsets as member_offsets};
 pub use members::{Member, Members};

@@ -48,7 +48,6 @@ pub(super) struct Carrier<'c> {
 
 impl World {
     /// Lets the heap hold objects of an old program, until `carry_over`. Gives what to add to the ids of their layouts.
-    #[allow(dead_code)]
     pub(crate) fn admit_layouts(&mut self, old: &Outline) -> Option<u32> {
         self.heap.add_foreign_shapes(old.layouts.iter().map(|layout| (layout.kind, layout.fields.len())))
     }

@@ -22,4 +22,4 @@ pub use matching::{Kept, Matching};
 pub use report::{ReloadNote, ReloadReport};
 pub use routes::NewLocal;
 
-pub(crate) use census::Census;
+pub(crate) use {carry::Carried, census::Census};

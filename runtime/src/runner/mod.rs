@@ -4,6 +4,7 @@ mod console;
 mod live;
 pub(crate) mod memory;
 mod options;
+mod saves;
 mod test;
 
 pub use crate::shell::ShellDefaults;
@@ -11,7 +12,7 @@ pub use live::{HasChanged, Live};
 pub use options::{Options, parse_seconds};
 pub use test::{TestRun, run_test};
 
-use crate::abi::Compiler;
+use crate::abi::{Compiler, TestMode};
 use crate::error::ErrorKind;
 use crate::heap::OutOfMemory;
 use crate::image::{Image, UnitId};
@@ -25,6 +26,8 @@ use std::time::{Duration, Instant};
 /// The exit status for a script that does not load, or a wrong command line.
 pub const NOT_STARTED: u8 = 2;
 const UNCAUGHT_ERROR: u8 = 1;
+/// As a shell gives for Ctrl-C.
+const INTERRUPTED: u8 = 130;
 /// The fuel between two looks at the clock, when there is a timeout.
 const TIMED_SLICE: i64 = 50_000;
 
@@ -34,6 +37,8 @@ struct Runner {
     /// The hook that was under way when fuel last ran out, and when it was first seen.
     slow_hook: Option<(u64, Instant)>,
     has_timed_out: bool,
+    /// The top level did not get to its end, so the world is not worth saving.
+    has_failed_to_start: bool,
 }
 
 /// Gives the exit status.
@@ -54,9 +59,21 @@ pub fn run_live(image: Image, compiler: Box<dyn Compiler>, options: Options, liv
         return NOT_STARTED;
     };
     world.host.grants = grants;
-    let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false };
+    let destination = match saves::begin(&mut world, &options) {
+        Ok(destination) => destination,
+        Err(message) => {
+            eprintln!("error: {message}");
+            return NOT_STARTED;
+        }
+    };
+    let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false, has_failed_to_start: false };
     let status = runner.run_frames(live).break_value().unwrap_or(0);
-    let has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
+    let mut has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
+    if let Some(Err(message)) = destination.filter(|_| !runner.has_failed_to_start).map(|to| to.save(&mut runner.world))
+    {
+        eprintln!("error: {message}");
+        has_failed = true;
+    }
     if std::env::var_os("COG_TIME_PAUSES").is_some() {
         eprintln!("longest pause: {} us", runner.world.heap.pacing.longest_pause.as_micros());
     }
@@ -80,20 +97,29 @@ fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<
     let name = image.tables.entity_name(entry).to_owned();
     world.install(image, compiler)?;
     options.arguments.iter().try_for_each(|argument| world.add_argument(argument))?;
-    world.queue_first_frame(entry, &name).map(|_| world)
+    options.load.is_none().then(|| world.queue_first_frame(entry, &name)).transpose().map(|_| world)
 }
 
 impl Runner {
     /// Breaks with an exit status if the run ends early.
     fn run_frames(&mut self, mut live: Option<Live>) -> ControlFlow<u8> {
         self.finish_frame()?;
-        let last = self.options.frames.map_or(i64::MAX, |frames| frames.try_into().unwrap_or(i64::MAX));
-        let (mut frame, mut deadline, is_realtime) = (0, Instant::now(), self.options.realtime);
+        let (mut frame, mut deadline, is_realtime) = (self.world.clock.frame, Instant::now(), self.options.realtime);
+        let last = self.options.frames.map_or(i64::MAX, |frames| frame.saturating_add_unsigned(frames));
+        // It is zero unless the save is from a host whose frames had other lengths.
+        let ahead = self.world.clock.now - Clock::at_frame(frame).now;
+        let clock_at =
+            |frame: i64| Clock { now: (Clock::at_frame(frame).now + ahead).max(0.0), ..Clock::at_frame(frame) };
         while frame < last {
+            if saves::is_asked_to_end() {
+                return Break(INTERRUPTED);
+            }
             frame += 1;
             if !self.world.scene.has_updates() && !live.as_ref().is_some_and(|live| live.is_endless) {
-                let earliest = self.world.threads.timers.earliest() * Clock::FRAMES_PER_SECOND;
+                let earliest = (self.world.threads.timers.earliest() - ahead) * Clock::FRAMES_PER_SECOND;
                 if self.world.threads.timers.is_empty() || !is_realtime && earliest >= last as f64 + 1.0 {
+                    // A save goes on from the last frame, although nothing happened in it.
+                    self.world.clock = clock_at(if last < 1 << 62 { last } else { frame - 1 });
                     break;
                 }
                 if !is_realtime {
@@ -101,7 +127,7 @@ impl Runner {
                     frame = frame.max(earliest as i64);
                 }
             }
-            let clock = Clock::at_frame(frame);
+            let clock = clock_at(frame);
             if is_realtime {
                 if !self.world.console.flush() {
                     break;
@@ -113,6 +139,9 @@ impl Runner {
             if let Some(live) = &mut live {
                 (live.between_frames)(&mut self.world);
                 self.finish_frame()?;
+            }
+            if self.options.test_mode == TestMode::Save {
+                saves::save_and_restore(&mut self.world)?;
             }
             self.world.queue_frame(clock);
             self.finish_frame()?;
@@ -127,6 +156,7 @@ impl Runner {
                 Stop::Quit(status) => return Break(status),
                 Stop::Failed(error) => {
                     self.world.console.report(error);
+                    self.has_failed_to_start = true;
                     return Break(UNCAUGHT_ERROR);
                 }
                 Stop::OverMemory => {
@@ -158,6 +188,7 @@ impl Runner {
 
     fn end_hook(&mut self, kind: ErrorKind, message: String) -> ControlFlow<u8> {
         self.world.report_at_running(kind, message);
-        if self.world.abandon_running() { Break(UNCAUGHT_ERROR) } else { Continue(()) }
+        self.has_failed_to_start = self.world.abandon_running();
+        if self.has_failed_to_start { Break(UNCAUGHT_ERROR) } else { Continue(()) }
     }
 }

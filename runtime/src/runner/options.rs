@@ -15,6 +15,9 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// The folder to grant, in place of the one that the program was built with.
     pub root: Option<String>,
+    /// The file to save to at the end, and the one to go on from.
+    pub save: Option<String>,
+    pub load: Option<String>,
     /// What scripts see as `args`.
     pub arguments: Vec<String>,
     pub test_mode: TestMode,
@@ -30,7 +33,9 @@ impl Options {
     /// `words` starts with the executable's name. Gives an exit status if there is nothing to run.
     pub(crate) fn from_command_line(words: &[String]) -> Result<Options, u8> {
         let name = words.first().map_or("game", String::as_str);
-        let usage = format!("Usage: {name} [--frames N] [--realtime] [--timeout SECONDS] [--root DIR] [-- ARGS]");
+        let usage = format!(
+            "Usage: {name} [--frames N] [--realtime] [--timeout SECONDS] [--root DIR] [--save FILE] [--load FILE] [-- ARGS]"
+        );
         match Options::parse(words.get(1..).unwrap_or_default()) {
             Ok(Some(options)) => Ok(options),
             Ok(None) => Err(writeln!(std::io::stdout(), "{usage}").map_or(1, |()| 0)),
@@ -61,6 +66,8 @@ impl Options {
                     options.timeout = Some(parse_seconds(text).map_err(|why| invalid(text, &why))?);
                 }
                 ("--root", _) => options.root = Some(value()?.to_owned()),
+                ("--save", _) => options.save = Some(value()?.to_owned()),
+                ("--load", _) => options.load = Some(value()?.to_owned()),
                 ("--realtime", None) => options.realtime = true,
                 ("--help" | "-h", None) => return Ok(None),
                 ("--", None) => options.arguments = words.by_ref().cloned().collect(),

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-struct Listing {
-    entity: Object,
-    tags: Vec<Arc<str>>,
+pub(super) struct Listing {
+    pub entity: Object,
+    pub tags: Vec<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -34,8 +34,8 @@ impl Groups {
 
 #[derive(Default)]
 pub struct Directory {
-    last_id: i64,
-    listings: BTreeMap<i64, Listing>,
+    pub(super) last_id: i64,
+    pub(super) listings: BTreeMap<i64, Listing>,
     names: Groups,
     tags: Groups,
     /// The number from which the major collection has yet to list entities.
@@ -78,6 +78,10 @@ impl Directory {
 
     pub fn find(&self, name: &str) -> Option<Object> {
         self.names.members(name).next()
+    }
+
+    pub(super) fn only_one_named(&self, name: &str) -> Option<Object> {
+        self.find(name).filter(|_| self.names.members(name).nth(1).is_none())
     }
 
     pub fn with_tag<'scene>(&'scene self, tag: &str) -> impl Iterator<Item = Object> + use<'scene> {

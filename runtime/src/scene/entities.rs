@@ -7,7 +7,7 @@ use crate::threads::Task;
 use crate::world::World;
 
 #[derive(Clone, Copy)]
-enum Stage {
+pub(super) enum Stage {
     Live,
     /// `on_destroy` is running, or the event is being sent.
     Dying,

@@ -5,8 +5,10 @@ mod directory;
 mod entities;
 mod frame;
 mod renewing;
+mod saving;
 
 pub use directory::Directory;
+pub use saving::{SavedScene, is_of_scene};
 
 use crate::heap::{Array, Heap, Marker, Object, OutOfMemory};
 use crate::image::{LayoutId, UnitId};

@@ -79,6 +79,7 @@ impl World {
             Task::Trip(guard) => self.trip(guard),
             Task::Stop(thread) => self.stop(thread),
             Task::EndTimer(timer) => self.stop(timer),
+            Task::Collect(job) => self.collect_job(job),
             Task::Load { unit, is_vital } => self.load_module(unit, is_vital),
             Task::TopLevel { unit, state, is_vital } => self.run_top_level(unit, state, is_vital),
             Task::EndLoad(_) => {}

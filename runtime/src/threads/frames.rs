@@ -28,7 +28,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn to_trailer(self) -> Value {
+    pub(super) fn to_trailer(self) -> Value {
         let flags = u32::from(self.in_call) | u32::from(self.in_cleanup) << 1 | u32::from(self.has_finally) << 2;
         Value::opaque(self.depth << 3 | flags, u64::from(self.function.0) << 32 | u64::from(self.pc.0))
     }

@@ -23,7 +23,7 @@ const GUARDED_SLICE: i64 = 1_000_000;
 pub struct LoopGuard {
     /// Is asked about each thread that pauses, and gives whether it has ended the thread.
     pub check: Option<fn(&mut World, Thread) -> bool>,
-    limit: Duration,
+    pub(super) limit: Duration,
     /// The frame and the run that scripts have been busy in, and since when.
     busy: Option<((i64, RunId), Instant)>,
 }

@@ -204,6 +204,7 @@ impl World {
         thread.set_state(state);
         thread.set_result(&mut self.heap, result);
         thread.release_slots();
+        self.threads.jobs.forget(thread);
         if let Some(entity) = thread.owner().filter(|_| thread.has(ThreadFlag::Update)) {
             self.allow_updates(entity);
         }

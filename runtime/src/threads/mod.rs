@@ -8,18 +8,23 @@ mod driver;
 mod events;
 mod frames;
 mod gsc;
+mod jobs;
 mod lifecycle;
 mod lists;
 mod moving;
 mod report;
 mod requests;
 mod runs;
+mod saving;
 mod timers;
 mod unwind;
 
 pub use frames::Frame;
 pub use gsc::{GSC_FRAMES_PER_SECOND, LoopGuard};
+pub use jobs::link_jobs;
 pub use runs::{RunId, Stop};
+pub use saving::SavedThreads;
+pub use unwind::Trace;
 
 use crate::declarations::HostId;
 use crate::heap::{Array, Marker, Object, Text, Thread, Ticket, Value};
@@ -73,6 +78,8 @@ pub enum Request {
         overrides: Option<Object>,
     },
     Destroy(Object),
+    /// A thread that has not started, and the seconds until its result is due.
+    Parallel(Thread, f64),
     /// The driver calls the function with the thread and the value. It must see that the thread goes on.
     Custom(fn(&mut World, Thread, Value) -> Outcome<()>, Value),
     /// A host function that is not a leaf. Its arguments are in `HostLink::arguments`.
@@ -100,6 +107,8 @@ pub enum Task {
     Stop(Thread),
     /// The call that `after` made is under way or over.
     EndTimer(Thread),
+    /// The result of a parallel call is due, and has not come yet.
+    Collect(Thread),
     /// Runs a module's top level, after those of the modules it uses, unless that has begun.
     Load {
         unit: UnitId,
@@ -150,7 +159,7 @@ impl Task {
             Task::Wake(ticket, value) | Task::Refuse(ticket, value) => [ticket.to_value(), value],
             Task::Join(ticket, thread) => [ticket.to_value(), thread.into()],
             Task::Trip(guard) => [guard.into(), Value::NULL],
-            Task::Stop(thread) | Task::EndTimer(thread) => [thread.into(), Value::NULL],
+            Task::Stop(thread) | Task::EndTimer(thread) | Task::Collect(thread) => [thread.into(), Value::NULL],
             Task::Begin { entity, overrides, .. } => [entity.into(), overrides.into()],
             Task::TopLevel { state: object, .. } | Task::Die(object) | Task::StopThreadsOf(object) => {
                 [object.into(), Value::NULL]
@@ -192,6 +201,9 @@ pub struct Threads {
     /// The last request was a `Retry`.
     is_retrying: bool,
     reported: FxHashSet<Option<Place>>,
+    /// An error has gone uncaught in this process. A save may have brought places that were reported in another.
+    has_failed: bool,
+    jobs: jobs::Jobs,
     pub gsc: crate::builtins::gsc::State,
 }
 
@@ -222,7 +234,7 @@ impl Threads {
     }
 
     pub fn has_reported(&self) -> bool {
-        !self.reported.is_empty()
+        self.has_failed
     }
 
     pub fn trace_tasks(&mut self, marker: &mut Marker) {

@@ -1,8 +1,8 @@
 //! An error that nothing caught, as the data that a host or a console is given.
 
-use super::unwind::{Reason, Trace};
+use super::unwind::Trace;
 use crate::error::{Error, ErrorKind, Place, TraceEntry};
-use crate::heap::{Thread, ThreadState, Value};
+use crate::heap::{Thread, Value};
 use crate::image::{self, FunctionId, FunctionKind, Pc};
 use crate::world::World;
 
@@ -15,6 +15,7 @@ impl World {
     }
 
     pub(super) fn is_first_at(&mut self, trace: &Trace) -> bool {
+        self.threads.has_failed = true;
         self.threads.reported.insert(trace.calls.first().map(|call| self.place_at(*call)))
     }
 
@@ -24,10 +25,7 @@ impl World {
 
     /// The error that ended a thread, if one did.
     pub(crate) fn failure_of(&self, thread: Thread) -> Option<Error> {
-        match thread.result().as_array().filter(|_| thread.state() == ThreadState::Failed).map(Reason::from_record) {
-            Some(Reason::Error(error, trace)) => Some(self.error_from(error, &trace)),
-            _ => None,
-        }
+        self.error_of(thread).map(|(error, trace)| self.error_from(error, &trace))
     }
 
     pub(super) fn error_from(&self, thrown: Value, trace: &Trace) -> Error {

@@ -70,6 +70,11 @@ impl World {
                 self.hold_back(Task::Return(thread, entity.into()))?;
                 self.attach_script(entity, unit, overrides, false)?;
             }
+            Some(Request::Parallel(call, seconds)) => {
+                let code = super::jobs::JOB_CODE.get().expect("it is linked with the built-in");
+                (code.start)(self, call, seconds, thread.owner())?;
+                self.threads.push(Task::Resume(thread, call.into()));
+            }
             Some(Request::Destroy(entity)) => {
                 self.hold_back(Task::Return(thread, Value::NULL))?;
                 self.destroy(entity);

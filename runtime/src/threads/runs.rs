@@ -12,7 +12,7 @@ use crate::image::FunctionId;
 use crate::native::Ran;
 use crate::world::{Outcome, Unwind, World};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RunId(u64);
 
 /// Why `World::drive` came back.
@@ -31,8 +31,8 @@ pub enum Stop {
 
 impl Task {
     /// The thread that is in the middle of a call, and goes on with this task.
-    fn running_thread(self) -> Option<Thread> {
-        if let Task::Resume(thread, _) = self { Some(thread) } else { self.caller() }
+    pub(super) fn running_thread(self) -> Option<Thread> {
+        if let Task::Resume(thread, _) | Task::Collect(thread) = self { Some(thread) } else { self.caller() }
     }
 }
 

@@ -64,6 +64,21 @@ impl Timers {
         }
     }
 
+    /// Each ticket with its time, or with none if it is due in the frame that is under way. `add_saved` takes them back in this order.
+    pub(super) fn in_order(&self) -> impl Iterator<Item = (Option<f64>, Ticket)> {
+        let lists = self.later.iter().chain([(&self.open.0, &self.open.1)]);
+        let later = lists.flat_map(|(time, list)| list.iter().map(|ticket| (Some(f64::from_bits(*time)), *ticket)));
+        self.due.iter().map(|ticket| (None, *ticket)).chain(later)
+    }
+
+    pub(super) fn add_saved(&mut self, time: Option<f64>, ticket: Ticket) {
+        let Some(time) = time else {
+            (self.held, self.standing) = (self.held + 1, self.standing + 1);
+            return self.due.push_back(ticket);
+        };
+        self.add(time, ticket);
+    }
+
     #[inline(never)]
     fn close_open(&mut self) {
         if !self.open.1.is_empty() {
@@ -164,6 +179,9 @@ impl World {
     /// Each call has a thread of its own, which stopping the timer leaves alone.
     pub(super) fn fire_timer(&mut self, timer: Thread) {
         let function = timer.slot(FUNCTION);
+        if function.is_null() {
+            return self.collect_job(timer);
+        }
         let call = self.heap.new_thread(ThreadState::Running, timer.owner());
         match timer.slot(PERIOD).as_number() {
             None => self.threads.push(Task::EndTimer(timer)),

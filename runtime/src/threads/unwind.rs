@@ -59,7 +59,10 @@ impl Reason {
 }
 
 impl World {
-    pub(super) fn trace_of(&self, thread: Thread) -> Trace {
+    pub(crate) fn trace_of(&self, thread: Thread) -> Trace {
+        if thread.has(ThreadFlag::Timer) {
+            return self.trace_of_job(thread);
+        }
         let is_shown = |level: usize, frame: &Frame| match self.image.function(frame.function).signature.kind {
             FunctionKind::Builtin => level == 0 && thread.frame_count() == 1,
             FunctionKind::ThreadStart => level == 0,

@@ -87,9 +87,9 @@ pub struct State {
     excuses: u32,
     pub warned: FxHashSet<Option<Place>>,
     /// By their names in lower case.
-    cvars: FxHashMap<String, String>,
+    pub cvars: FxHashMap<String, String>,
     /// What has been printed since the last line end, for a console that takes whole lines.
-    open_line: Vec<u8>,
+    pub open_line: Vec<u8>,
     pub guard: LoopGuard,
     /// The step and the GSC frame of the sleeper that woke last, and where that frame's list starts.
     pub last_woken: (i64, i64, usize),

@@ -1,0 +1,129 @@
+//! One job, from its bytes to those of its result, in the world that a worker keeps for all of its jobs.
+
+use super::Order;
+use crate::error::Error;
+use crate::heap::{Object, Thread, ThreadFlag, ThreadState, Value};
+use crate::host::LogLevel;
+use crate::threads::{Stop, Threads, Trace};
+use crate::wire::{Encoder, NoCodecs, Purpose, Refusal};
+use crate::world::{Console, Unwind, World};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The fuel between two looks at whether the job is still wanted.
+const SLICE: i64 = 200_000;
+/// What a job prints waits in memory until its result arrives.
+const MOST_PRINTED: usize = 64 << 20;
+
+pub enum Line {
+    Printed(LogLevel, String),
+    Reported(Error),
+}
+
+pub enum Ending {
+    Returned(Vec<u8>),
+    Threw(Vec<u8>),
+    Failed(Box<str>),
+}
+
+pub struct Outcome {
+    pub lines: Vec<Line>,
+    pub ending: Ending,
+    /// Where it stood, unless it returned.
+    pub trace: Trace,
+}
+
+impl Outcome {
+    pub fn failed(why: &str) -> Outcome {
+        Outcome { lines: Vec::new(), ending: Ending::Failed(why.into()), trace: Trace::default() }
+    }
+}
+
+/// The lines so far, and about how many bytes they take.
+#[derive(Clone, Default)]
+pub struct Transcript(Arc<Mutex<(Vec<Line>, usize)>>);
+
+impl Transcript {
+    fn add(&self, line: Line, bytes: usize) -> bool {
+        let (lines, size) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        lines.push(line);
+        *size += bytes + size_of::<Line>();
+        *size <= MOST_PRINTED
+    }
+}
+
+impl Console for Transcript {
+    fn write_line(&mut self, level: LogLevel, line: &str) -> bool {
+        self.add(Line::Printed(level, line.to_owned()), line.len())
+    }
+
+    fn report(&mut self, error: Error) {
+        self.add(Line::Reported(error), 0);
+    }
+
+    fn flush(&mut self) -> bool {
+        true
+    }
+}
+
+fn failure(refusal: Refusal) -> Ending {
+    Ending::Failed(refusal.into_unwind("parallel call").into_message().unwrap_or_default())
+}
+
+impl World {
+    /// `transcript` is this world's console.
+    pub(super) fn perform_job(&mut self, order: &Order, transcript: &Transcript) -> Outcome {
+        if self.heap.wants_collection() {
+            self.collect_between_tasks();
+        }
+        self.threads = Threads::default();
+        let mut trace = Trace::default();
+        let ending = self.unpack_job(&order.input).and_then(|(callee, states)| {
+            let thread = self.heap.new_thread(ThreadState::Running, None);
+            thread.set(ThreadFlag::Claimed, true);
+            let held = self.heap.array_of(states.iter().copied().map(Value::from).chain([thread.into()]))?;
+            let root = self.host.roots.add(held.into());
+            let ending = self.run_job(order, (thread, callee), &states, &mut trace);
+            self.host.roots.remove(root);
+            ending
+        });
+        let (lines, _) = std::mem::take(&mut *transcript.0.lock().unwrap_or_else(PoisonError::into_inner));
+        Outcome { lines, ending: ending.unwrap_or_else(failure), trace }
+    }
+
+    fn run_job(
+        &mut self,
+        order: &Order,
+        (thread, callee): (Thread, Value),
+        states: &[Object],
+        trace: &mut Trace,
+    ) -> Result<Ending, Refusal> {
+        let (function, context) = callee.as_callable().ok_or(Refusal::Corrupt("it has no function"))?;
+        self.call_in(thread, function, context, &[]);
+        let why = loop {
+            self.heap.fuel.set(self.machine.slice(SLICE));
+            match self.drive() {
+                Stop::OutOfFuel if !order.is_cancelled() => {}
+                Stop::Idle => break "a parallel call cannot wait",
+                Stop::OverMemory => break Unwind::OUT_OF_MEMORY,
+                _ => break "a parallel call cannot quit, nor print more than 64 MB",
+            }
+        };
+        let (value, is_error) = match (thread.state(), self.error_of(thread)) {
+            (ThreadState::Finished, _) => (thread.result(), false),
+            (_, Some((error, thrown_at))) => {
+                *trace = thrown_at;
+                (error, true)
+            }
+            _ => {
+                *trace = self.trace_of(thread);
+                return Ok(Ending::Failed(why.into()));
+            }
+        };
+        let mut encoder = Encoder::new(self, Purpose::Message, &NoCodecs, states);
+        encoder.root_name = if is_error { "the error" } else { "the result" }.into();
+        encoder.root(value)?;
+        let mut bytes = encoder.names(None).0;
+        bytes.extend_from_slice(&encoder.out.0);
+        Ok(if is_error { Ending::Threw(bytes) } else { Ending::Returned(bytes) })
+    }
+}

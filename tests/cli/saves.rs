@@ -1,0 +1,92 @@
+//! `--save` and `--load`.
+
+use super::project::{EXECUTABLE, Project, finish};
+use std::process::Command;
+
+const GAME: &str = include_str!("../embedding/formats/game.cog");
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+#[test]
+fn a_run_in_three_processes_prints_what_one_does() {
+    let project = Project::new(GAME);
+    let whole = project.run(&words("--frames 130"));
+    let first = project.run(&words("--frames 20 --save slot"));
+    let second = finish(
+        project
+            .build(&words("--developer"))
+            .current_dir(project.path(""))
+            .args(words("--load slot --save=slot --frames 50")),
+    );
+    let third = project.run(&words("--load slot --frames 60"));
+    let parts = [first, second, third].map(|part| part.has_status(0).stdout.clone() + &part.stderr);
+    assert_eq!(parts.concat(), whole.has_status(0).stdout);
+    assert_eq!(project.file_names(), [EXECUTABLE, "game.cog", "slot"]);
+}
+
+#[test]
+fn frames_in_which_nothing_happens_count_too() {
+    let project = Project::new("while true { print(time.frame); wait(1) }");
+    project.run(&words("--frames 100 --save slot")).prints("0\n60\n");
+    project.run(&words("--frames 19 --load slot")).has_status(0).prints("");
+    project.run(&words("--frames 20 --load slot")).prints("120\n");
+}
+
+#[test]
+fn a_run_that_quits_goes_on_from_there() {
+    let project = Project::new("after(0, () => { quit(3); print(\"back\") })\nfn update() { print(time.frame) }");
+    project.run(&words("--save slot")).has_status(3).prints("");
+    project.run(&words("--load slot --frames 1")).has_status(0).prints("back\n1\n2\n");
+}
+
+#[test]
+fn the_report_names_what_an_edit_has_cost() {
+    let project =
+        Project::new("var gold = 7\nvar f = make()\nfn make() { return () => 1 }\nfn nap() { wait(9) }\nthread nap()");
+    project.run(&words("--frames 1 --save slot"));
+    let project = project.with("game.cog", "var gold = 0\nvar f\nvar gems = 2\nfn update() { print(gold, gems); f() }");
+    for outcome in project.run_both_ways(&["--frames", "1", "--load", project.path("slot").to_str().unwrap()]) {
+        outcome.has_status(1).prints("7 2\n").says("warning: game.cog:4: a thread in nap is stopped");
+        outcome.says("warning: game.cog:3: a closure in make is an error to call").says("gone");
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_before_anything_runs() {
+    let project = Project::new("print(1)").with("junk", "not a save").with("folder/file", "");
+    project.run(&words("--save slot")).has_status(0);
+    let slot = project.read("slot");
+    let project = project.with("cut", &slot[..slot.len() - 1]);
+    for (flags, why) in [
+        ("--load missing", "cannot load missing"),
+        ("--load junk --save slot", "cannot load junk: this is not a Cog save"),
+        ("--load cut", "truncated"),
+        ("--load folder", "not a file"),
+        ("--save folder", "cannot save to folder"),
+        ("--save nowhere/slot", "folder does not exist"),
+        ("--save game.cog", "it is a script"),
+    ] {
+        project.run(&words(flags)).has_status(2).prints("").says(why);
+    }
+    // Nor does a game that fails to start replace a save.
+    let project = project.with("game.cog", "throw \"broken\"");
+    project.run(&words("--save slot")).has_status(1);
+    assert_eq!(project.read("slot"), slot);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_is_saved() {
+    use std::io::BufRead;
+    let project = Project::new("var turns = 0\nfn update() { turns += 1; print(turns == time.frame, turns > 1) }");
+    let mut command: Command = project.command(&words("run game.cog --realtime --save slot"));
+    let mut game = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut output = std::io::BufReader::new(game.stdout.take().unwrap());
+    output.read_line(&mut String::new()).unwrap();
+    // SAFETY: it signals the child that was just started, and has not been waited for.
+    unsafe { libc::kill(game.id() as i32, libc::SIGINT) };
+    assert_eq!(crate::support::process::wait(&mut game).unwrap().code(), Some(130));
+    project.run(&words("--load slot --frames 1")).has_status(0).prints("true true\n");
+}

@@ -1,0 +1,199 @@
+//! Snapshots of a world, restored in another engine and in the same one.
+
+use super::fixture::{Game, Log, assert_fails, both_ways, every_way};
+use cogc::ErrorKind::Refused;
+use cogc::{Engine, Result, Status, Value};
+use std::sync::{Arc, Mutex};
+
+const GAME: &str = include_str!("formats/game.cog");
+
+fn play(engine: &Engine, log: &Log, frames: usize) -> Result<Vec<String>> {
+    (0..frames).try_for_each(|_| engine.world().step(0.3)).map(|()| log.take())
+}
+
+#[test]
+fn another_engine_prints_what_the_first_would_have() {
+    every_way(|way| {
+        let Game { engine, log, .. } = way.load(GAME)?;
+        let (other, mut saves) = (Engine::new(), Vec::new());
+        let other_log = Log::of(&other);
+        other.world().compile(way.path("main.cog"))?;
+        let mut lines = Vec::new();
+        for _ in 0..9 {
+            saves.push(engine.world().snapshot()?);
+            lines.push(play(&engine, &log, 1)?);
+        }
+        for (frame, save) in saves.iter().enumerate().step_by(2) {
+            assert!(other.world().restore(save)?.is_clean());
+            assert_eq!(other.world().frame(), frame as u64);
+            assert_eq!(play(&other, &other_log, 1)?, lines[frame]);
+            engine.world().restore(&other.world().snapshot()?)?;
+            assert_eq!(play(&engine, &log, 8 - frame)?, lines[frame + 1..].concat());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_handles_of_scripts_functions_and_entities_follow() {
+    both_ways(|way| {
+        let game =
+            way.load("var score = 1\nfn add(more) { score += more; return score }\nfn on_destroy() { print(1) }")?;
+        let (world, add) = (game.engine.world(), game.script.typed_function::<(i64,), i64>("add")?);
+        let (rock, save) = (world.spawn("rock")?, world.snapshot()?);
+        let (later, second) = (world.spawn("later")?, game.engine.load(way.path("main.cog"))?);
+        add.call((10,))?;
+        rock.set_position([1.0; 3]);
+        world.restore(&save)?;
+        assert_eq!((add.call((2,))?, game.get::<i64>("score")), (3, 3));
+        assert_eq!((rock.position(), later.is_alive()), ([0.0; 3], false));
+        assert_eq!(world.entities()[1..], *std::slice::from_ref(&rock));
+        assert_eq!(world.script_of(&world.entities()[0]).unwrap().global("score"), Some(3.into()));
+        assert!(world.script_of(&rock).is_none() && game.log.take().is_empty());
+        assert_fails(second.invoke(&second.function("add").unwrap(), &[1.into()]), Refused, "destroyed");
+        Ok(())
+    });
+}
+
+const BEFORE: &str = r#"
+const STEP = 1
+var gold = 0
+var dropped = 5
+var rank = "low"
+class Pet { var name = "Rex"; var tricks = 0 }
+class Relic { var age = 900 }
+var things = [Pet(), Relic()]
+var callbacks = [() => gold, make()]
+fn make() { return () => "old" }
+fn earn() {
+    var turns = 0
+    while true {
+        turns += 1
+        gold += STEP
+        wait(0.25)
+    }
+}
+fn doomed() { wait(1); print("doomed goes on") }
+thread earn()
+var lost = thread doomed()
+print("top level")
+"#;
+
+const AFTER: &str = r#"
+const STEP = 100
+var gold = 0
+var gems = [gold]
+var rank: int = 3
+class Pet { var hunger = STEP + 1; var name = "Other" }
+var things = []
+var callbacks = [() => gold * 2]
+fn earn() {
+    var turns = 0
+    while true {
+        turns += 1
+        gold += STEP
+        print("turn", turns)
+        wait(0.25)
+    }
+}
+var lost
+fn update(dt) {
+    print(gold, gems, rank, things, callbacks[0](), lost.done)
+    try { callbacks[1]() } catch e { print(e) }
+}
+print("top level")
+"#;
+
+#[test]
+fn a_save_from_before_an_edit_opens_by_the_reload_rules() {
+    both_ways(|way| {
+        let old = way.load(BEFORE)?;
+        old.step()?;
+        let save = old.engine.world().snapshot()?;
+        let path = way.write("main.cog", AFTER);
+        let (engine, log) = way.engine(&[&path], &|_| Ok(()))?;
+        engine.world().compile(&path)?;
+        let report = engine.world().restore(&save)?;
+        assert_eq!(report.threads().iter().map(|note| &note.name).collect::<Vec<_>>(), ["doomed"]);
+        assert_eq!(report.functions().iter().map(|note| &note.name).collect::<Vec<_>>(), ["a closure in make"]);
+        assert!(report.to_string().contains("doomed is stopped") && report.values().len() == 2, "{report}");
+        let lines = play(&engine, &log, 1)?;
+        assert_eq!(lines[..2], ["turn 3", r#"102 [2] 3 [Pet { hunger: 101, name: "Rex" }, { age: 900 }] 204 true"#]);
+        assert!(lines[2].contains("gone") && lines.len() == 3, "{lines:?}");
+        // What is left of the old code can be saved again.
+        engine.world().restore(&engine.world().snapshot()?)?;
+        assert_eq!(play(&engine, &log, 1)?[2], lines[2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_save_of_another_game_is_refused() -> Result<()> {
+    let (first, second) = (Engine::new(), Engine::new());
+    first.load_source("chess", "var board = []\nfn update(dt) { }")?;
+    let save = first.world().snapshot()?;
+    assert_fails(second.world().restore(&save), Refused, "'chess'");
+    let script = second.load_source("golf", "var strokes = 3\nfn update(dt) { }")?;
+    assert_fails(second.world().restore(&save), Refused, "'chess'");
+    assert_eq!(script.global("strokes"), Some(3.into()));
+    Ok(())
+}
+
+#[test]
+fn a_host_function_can_save_in_the_middle_of_a_frame() {
+    both_ways(|way| {
+        let save = Arc::new(Mutex::new(Vec::new()));
+        let declare = |engine: &Engine| {
+            let save = Arc::clone(&save);
+            engine.function("fn save()", move |call| {
+                *save.lock().unwrap() = call.world().snapshot()?;
+                assert_fails(call.world().restore(&save.lock().unwrap()), Refused, "in a step");
+                Ok::<_, cogc::Error>("saved")
+            })
+        };
+        let game = way
+            .load_with("after(0, () => print(save()))\nafter(0, () => print(2))\nfn update() { print(3) }", &declare)?;
+        game.step()?;
+        assert_eq!(game.log.take(), ["saved", "2", "3"]);
+        game.engine.world().restore(&save.lock().unwrap())?;
+        assert_eq!(game.log.take(), ["null", "2", "3"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn what_only_the_host_could_go_on_with_ends() {
+    both_ways(|way| {
+        let replies = Arc::new(Mutex::new(Vec::new()));
+        let declare = |engine: &Engine| {
+            let replies = Arc::clone(&replies);
+            engine.function("fn ask()", move |call| replies.lock().unwrap().push(call.wait()))
+        };
+        let game = way.load_with("fn spin() { while true { } }\ntry { ask() } catch e { print(e) }", &declare)?;
+        let mut paused = game.thread("spin", &[])?;
+        assert_eq!(paused.run(100)?, Status::Paused);
+        game.engine.world().restore(&game.engine.world().snapshot()?)?;
+        assert_eq!(game.log.take(), ["the host had not answered this call when the game was saved"]);
+        replies.lock().unwrap().pop().unwrap().send(1);
+        assert_eq!(paused.run(100)?, Status::Finished);
+        assert!(game.step().is_ok() && game.log.take().is_empty() && !game.engine.world().has_work());
+        Ok(())
+    });
+}
+
+struct Door;
+
+#[test]
+fn a_host_object_is_saved_through_its_codec_with_those_who_wait_on_it() -> Result<()> {
+    let (engine, door) = (Engine::new(), Arc::new(Door));
+    let (log, doors) = (Log::of(&engine), engine.host_type::<Door>("type Door")?);
+    let source = "var all = {}\nfn watch(door) { all.front = door; print(door.waittill(\"open\")) }\nfn open() { all.front.notify(\"open\", 1) }";
+    let script = engine.load_source("main", source)?;
+    script.invoke(&script.function("watch").unwrap(), &[Value::host(&door)])?;
+    assert_fails(engine.world().snapshot(), Refused, r#"cannot save Scene.find("main").all.front, which is a Door"#);
+    doors.codec(|_| Vec::new(), move |_| Ok::<_, String>(Arc::clone(&door)));
+    engine.world().restore(&engine.world().snapshot()?)?;
+    script.invoke(&script.function("open").unwrap(), &[])?;
+    assert_eq!(log.take(), ["1"]);
+    Ok(())
+}
