@@ -7,6 +7,8 @@
 #![warn(missing_docs)]
 
 pub use cog_runtime::*;
+#[cfg(feature = "debugger")]
+pub use debugger::DebugServer;
 pub use embed::{Build, keep_jit_linked};
 
 // The stages, in the order that a script passes through them. None of them does any I/O.
@@ -53,6 +55,9 @@ mod tools;
 mod project;
 
 mod embed;
+
+#[cfg(feature = "debugger")]
+mod debugger;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

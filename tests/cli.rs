@@ -5,6 +5,7 @@ mod support;
 mod cli {
     mod building;
     mod checking;
+    mod debugging;
     mod editor;
     mod files;
     mod formatting;
@@ -14,8 +15,10 @@ mod cli {
     mod limits;
     #[cfg(feature = "player")]
     mod player;
+    mod profiling;
     mod project;
     mod q0lang;
+    mod repl;
     mod running;
     mod saves;
     mod shell;

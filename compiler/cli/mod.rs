@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod dap;
 mod doc;
 mod fmt;
 #[cfg(feature = "player")]
@@ -12,6 +13,8 @@ mod json;
 mod link;
 mod lsp;
 mod output;
+mod profile;
+mod repl;
 mod reports;
 mod run;
 mod script;
@@ -53,6 +56,10 @@ enum Command {
     Test(test::Test),
     /// Be a language server for an editor, over standard input and output
     Lsp(lsp::Lsp),
+    /// Be a debugger for an editor, over standard input and output
+    Dap,
+    /// Type statements, and see their values
+    Repl(repl::Repl),
     /// Write a reference of the built-ins and of a host's API, as Markdown
     Doc(doc::Doc),
     /// Write the script that lets a shell complete cogc's commands
@@ -111,6 +118,8 @@ impl Command {
             Command::Fmt(fmt) => Ok(fmt.perform()),
             Command::Test(test) => test.perform(),
             Command::Lsp(lsp) => lsp.perform(),
+            Command::Dap => Ok(dap::perform()?),
+            Command::Repl(repl) => repl.perform(),
             Command::Doc(doc) => doc.perform(),
             Command::Completions(completions) => completions.perform(),
             Command::Libs { name } => Ok(output::print(&shell::libraries(name.as_deref())?).map(|()| 0)?),

@@ -11,6 +11,7 @@ use clap::Args;
 use cog_runtime::abi::TestMode;
 use cog_runtime::runner::{self, Options};
 use std::io::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Args)]
@@ -38,6 +39,12 @@ pub struct Run {
     /// At the end, list the lines that stayed generic or kept leaving specialised code, and why
     #[arg(long)]
     explain: bool,
+    /// At the end or on Ctrl-C, list time and allocation by function and line, and write a flame graph
+    #[arg(long, conflicts_with_all = ["explain", "watch"])]
+    profile: bool,
+    /// Where --profile writes its flame graph [default: NAME.profile.svg]
+    #[arg(long, value_name = "FILE", requires = "profile")]
+    flame_graph: Option<PathBuf>,
     /// What the script sees as `args`
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<std::ffi::OsString>,
@@ -45,7 +52,8 @@ pub struct Run {
 
 impl Run {
     pub(super) fn perform(self) -> Result<u8, Failure> {
-        let Run { script, frames, realtime, watch, timeout, save, load, explain, arguments } = self;
+        let Run { script, frames, realtime, watch, timeout, save, load, explain, profile, flame_graph, arguments } =
+            self;
         let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
         let options = Options {
             frames,
@@ -61,6 +69,9 @@ impl Run {
             return live::run(&script, options, watch);
         }
         let (mut plan, prediction) = script.plan(None, false)?;
+        if profile {
+            return Ok(super::profile::run(plan, prediction, options, flame_graph)?);
+        }
         let tally = explain.then(|| Tally::attach(&mut plan));
         let image = plan.image();
         let status = runner::run(image, Box::new(Jit::new(plan, prediction)?), options);

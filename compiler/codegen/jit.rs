@@ -2,13 +2,15 @@
 
 use super::target::{Effort, Target};
 use super::{Generator, internal};
-use crate::ir::FunctionId;
+use crate::ir::{FileId, FunctionId};
 use crate::plan::Plan;
 use crate::predict::Prediction;
 use cog_runtime::abi::{Code, Compiler, TestMode};
 use cog_runtime::image::{Exit, GateId, Survey};
+use cog_runtime::inspect::Traps;
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::FuncId;
+use rustc_hash::FxHashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
@@ -23,6 +25,8 @@ pub struct Jit {
     /// The module that was in use when specialising failed, which may have calls of bodies that were
     /// never made. Its finished code stays in use, and nothing more is specialised.
     spoiled: Option<JITModule>,
+    /// They are asked for again when a debugger has gone.
+    generic_bodies: FxHashMap<FunctionId, Code>,
 }
 
 impl Drop for Jit {
@@ -45,7 +49,11 @@ impl Jit {
     pub fn new(plan: Plan, prediction: Prediction) -> Result<Jit, String> {
         cog_runtime::builtins::link_all();
         let target = Target::native()?;
-        Ok(Jit { generator: Some(Generator::new(new_module(&target)?, target, plan, prediction)), spoiled: None })
+        Ok(Jit {
+            generator: Some(Generator::new(new_module(&target)?, target, plan, prediction)),
+            spoiled: None,
+            generic_bodies: FxHashMap::default(),
+        })
     }
 
     fn generator(&mut self) -> &mut Generator<JITModule> {
@@ -62,6 +70,11 @@ impl Jit {
         Ok(unsafe { Code::new(address) })
     }
 
+    fn compile_generic(&mut self, function: FunctionId, traps: Option<&Traps>) -> Result<Code, String> {
+        let compile = || self.generator().generic_body(function, traps).and_then(|id| self.finish(id));
+        catch_unwind(AssertUnwindSafe(compile)).map_err(|_| internal("it panicked"))?
+    }
+
     /// Generic code is always right, so a game goes on without the speed. A test must hear of the fault.
     fn stop_specialising(&mut self, why: &str) {
         let generator = self.generator();
@@ -75,8 +88,18 @@ impl Jit {
 /// Script frames are on the stack when these are called, so no panic may leave them.
 impl Compiler for Jit {
     fn generic_body(&mut self, function: FunctionId) -> Result<Code, String> {
-        let compile = AssertUnwindSafe(|| self.generator().generic_body(function).and_then(|id| self.finish(id)));
-        catch_unwind(compile).map_err(|_| internal("it panicked"))?
+        if let Some(known) = self.generic_bodies.get(&function) {
+            return Ok(*known);
+        }
+        self.compile_generic(function, None).inspect(|code| _ = self.generic_bodies.insert(function, *code))
+    }
+
+    fn trapping_body(&mut self, function: FunctionId, traps: &Traps) -> Result<Code, String> {
+        self.compile_generic(function, Some(traps))
+    }
+
+    fn trap_lines(&self, file: FileId) -> Vec<u32> {
+        self.generator.iter().flat_map(|generator| crate::generic::trap_lines(&generator.plan.program, file)).collect()
     }
 
     fn gate_body(&mut self, gate: GateId, exits: &mut Vec<Exit>) -> Option<Code> {
@@ -91,7 +114,10 @@ impl Compiler for Jit {
 
     fn fork(&self) -> Option<Box<dyn Compiler>> {
         let Generator { plan, specialiser, .. } = self.generator.as_ref()?;
-        Some(Box::new(Jit::new(plan.clone(), specialiser.prediction().clone()).ok()?))
+        let mut plan = plan.clone();
+        // A profile has one stack, which is that of the world that it measures.
+        plan.profile = None;
+        Some(Box::new(Jit::new(plan, specialiser.prediction().clone()).ok()?))
     }
 
     fn survey(&self) -> Option<Survey> {

@@ -5,6 +5,7 @@ use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::unwind::UnwindInfo;
 use cranelift_module::{FuncId, Module, ModuleReloc};
 use std::sync::{Mutex, mpsc};
 
@@ -21,12 +22,13 @@ pub struct Lowered {
 }
 
 pub struct Compiled {
-    id: FuncId,
+    pub id: FuncId,
     alignment: u64,
     bytes: Vec<u8>,
     relocations: Vec<ModuleReloc>,
     /// With the function's name, if it was wanted.
     pub assembly: Option<String>,
+    pub unwind: Option<UnwindInfo>,
 }
 
 impl Lowered {
@@ -48,6 +50,13 @@ impl Lowered {
             bytes: code.code_buffer().to_vec(),
             relocations: relocations.collect(),
             assembly: code.vcode.as_ref().map(|assembly| format!("{name}:\n{assembly}\n")),
+            unwind: isa
+                .flags()
+                .unwind_info()
+                .then(|| code.create_unwind_info(&*isa))
+                .transpose()
+                .map_err(internal)?
+                .flatten(),
         })
     }
 }

@@ -7,6 +7,7 @@ mod lower;
 mod machine_code;
 pub mod object;
 mod target;
+mod unwind;
 
 use crate::generic;
 use crate::ir::FunctionId;
@@ -16,6 +17,7 @@ use crate::specialise::Specialiser;
 use crate::ssa::{self, Body, BodyId, Builder, Callee, Convention, End, Type};
 use cog_runtime::abi::{self, TestMode};
 use cog_runtime::image::{Exit, GateId};
+use cog_runtime::inspect::Traps;
 use cranelift_module::{FuncId, Linkage, Module};
 use lower::Link;
 use machine_code::Lowered;
@@ -61,16 +63,19 @@ impl<M: Module> Generator<M> {
         Generator { module, target, plan, specialiser, links, owed: Vec::new(), lowered: Vec::new(), listing: None }
     }
 
-    fn generic_body(&mut self, function: FunctionId) -> Result<FuncId, String> {
+    fn generic_body(&mut self, function: FunctionId, traps: Option<&Traps>) -> Result<FuncId, String> {
         if let Some((Listing::Ir, text)) = &mut self.listing {
             self.plan.program.dump_function(function, text);
             text.push('\n');
         }
-        let body = generic::build(&self.plan, function);
+        let body = generic::build(&self.plan, function, traps);
         let needs_small_frame = self.plan.is_hosted && body.nodes.len() > MOST_NODES_ON_A_SMALL_STACK;
         let is_quick = !generic::is_tuned(&self.plan, function) && !needs_small_frame;
         let effort = if is_quick { Effort::Least } else { Effort::Moderate };
-        let id = self.declare(&symbol("generic", &self.plan.program.label(function)), &body)?;
+        // Each debugger that attaches has bodies of its own, which need names of their own.
+        let numbered = |_| format!("trapping{}", self.module.declarations().get_functions().size_hint().0);
+        let name = symbol(traps.map(numbered).as_deref().unwrap_or("generic"), &self.plan.program.label(function));
+        let id = self.declare(&name, &body)?;
         self.lower(id, &body, effort).map(|()| id)
     }
 

@@ -39,7 +39,7 @@ pub fn build(
     let compiled = compile_in_parallel(|compile| {
         for index in 0..functions + gates {
             bodies.push(match index.checked_sub(functions) {
-                None => Some(generator.generic_body(FunctionId::new(index))?),
+                None => Some(generator.generic_body(FunctionId::new(index), None)?),
                 Some(gate) => generator.gate_body(GateId::new(gate), &mut image.exits)?,
             });
             generator.lowered.drain(..).for_each(&mut *compile);
@@ -47,18 +47,20 @@ pub fn build(
         }
         Ok(())
     })?;
-    let Generator { mut module, plan, listing, .. } = generator;
+    let Generator { mut module, plan, listing, target, .. } = generator;
     let mut listing = listing.map(|(_, text)| text).unwrap_or_default();
-    for code in compiled {
+    for code in &compiled {
         code.define_in(&mut module)?;
-        listing.extend(code.assembly);
+        listing.extend(code.assembly.as_deref());
     }
     let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
     if !plan.is_hosted {
         define_main(&mut module, abi::EXECUTABLE_ENTRY, &[Some(program)], &link_symbols(&plan.program))
             .map_err(internal)?;
     }
-    Ok(Built { object: module.finish().emit().map_err(internal)?, listing })
+    let mut product = module.finish();
+    super::unwind::add_table(&mut product, &*target.isa(Effort::Most), &compiled)?;
+    Ok(Built { object: product.emit().map_err(internal)?, listing })
 }
 
 pub(super) fn new_module(target: &Target) -> Result<ObjectModule, String> {

@@ -41,6 +41,7 @@ impl Target {
                 ("opt_level", opt_level),
                 ("regalloc_algorithm", allocator),
                 ("is_pic", &is_relocatable.to_string()),
+                ("unwind_info", &is_relocatable.to_string()),
                 ("enable_verifier", &cfg!(debug_assertions).to_string()),
                 ("enable_probestack", "true"),
                 ("probestack_strategy", "inline"),

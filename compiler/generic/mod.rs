@@ -5,25 +5,33 @@
 
 mod fast_paths;
 mod ops;
+mod traps;
+
+pub use traps::trap_lines;
 
 use crate::ir::{Function, FunctionId, Op, Operand, Pc, Reg};
-use crate::plan::{Plan, explain::Event, limits};
+use crate::plan::{Plan, explain::Event, limits, profile::Profile};
 use crate::ssa::{Binary, Block, Body, Builder, Convention, End, IntCC, Type, V, Width, Words};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::Effect;
+use cog_runtime::inspect::Traps;
 
 /// Whether the function's generic body gets inline fast paths and careful register allocation.
 pub fn is_tuned(plan: &Plan, id: FunctionId) -> bool {
     plan.is_hot[id.index()] && plan.program.functions[id.index()].code.len() <= limits::LONGEST_REGION
 }
 
-pub fn build(plan: &Plan, id: FunctionId) -> Body {
+/// With `traps` it is for a debugger, and has no gates.
+pub fn build(plan: &Plan, id: FunctionId, traps: Option<&Traps>) -> Body {
     let function = &plan.program.functions[id.index()];
     let (mut builder, parameters) = Builder::new(Convention::C, &[Type::Int; 2], vec![Type::Int]);
     let [dispatch, unwind] = [(); 2].map(|()| builder.new_block(Body::ENTRY, true));
+    let stops = traps.map(|_| traps::traps_of(function)).unwrap_or_default();
+    let trap_at = |index: usize| stops.get(index).copied().flatten().zip(traps);
     let labels = entry_points(plan, id)
         .into_iter()
-        .map(|is_one| is_one.then(|| builder.new_block(Body::ENTRY, false)))
+        .enumerate()
+        .map(|(index, is_one)| (is_one || trap_at(index).is_some()).then(|| builder.new_block(Body::ENTRY, false)))
         .collect();
     let is_tuned = is_tuned(plan, id);
     let mut emitter =
@@ -44,10 +52,19 @@ pub fn build(plan: &Plan, id: FunctionId) -> Body {
                 let always = emitter.builder.boolean(true);
                 tally.count(&mut emitter.builder, (id, pc), Event::RanGeneric, always);
             }
-            emitter.emit(op);
+            if let Some(profile) = &plan.profile
+                && (emitter.labels[pc.index()].is_some() || Profile::needs_mark(function, pc))
+            {
+                profile.mark(&mut emitter.builder, vec![(id, pc)]);
+            }
+            trap_at(pc.index()).into_iter().for_each(|(trap, traps)| emitter.trap(trap, traps));
+            if traps.is_none() || !matches!(op, Op::Start | Op::Loop { .. }) {
+                emitter.emit(op);
+            }
             is_open = op.falls_through();
         }
     }
+    plan.profile.iter().for_each(|profile| profile.wrap(&mut emitter.builder, (id, Pc(0))));
     emitter.builder.body
 }
 

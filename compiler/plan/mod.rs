@@ -4,6 +4,8 @@
 
 pub mod explain;
 pub mod limits;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub mod profile;
 pub mod updates;
 
 use crate::ir::{Function, FunctionId, FunctionKind, Op, Pc, Program};
@@ -49,6 +51,8 @@ pub struct Plan {
     pub is_thrifty: bool,
     /// Only under `--explain`.
     pub tally: Option<std::sync::Arc<explain::Tally>>,
+    /// Only under `--profile`.
+    pub profile: Option<std::sync::Arc<profile::Profile>>,
     updates: Option<Updates>,
 }
 
@@ -77,6 +81,7 @@ impl Plan {
             is_hot: Vec::new(),
             is_thrifty: mode == TestMode::Suspend,
             tally: None,
+            profile: None,
             program,
             mode,
             is_hosted,

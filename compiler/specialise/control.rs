@@ -14,12 +14,14 @@ impl Pass<'_> {
     /// Walks the operations from `pc` up to `end`. `flow` says whether a path leads to the first.
     pub(super) fn run(&mut self, mut flow: Flow, mut pc: Pc, end: Pc) -> Flow {
         while pc < end {
+            let is_jumped_to = self.frame.pending.contains_key(&pc);
             flow = self.arrive(flow, pc);
             let op = self.frame.function.op(pc);
             let next = if let Op::Loop { end } = op { *end } else { Pc(pc.0 + 1) };
             if flow.is_ok() {
                 (self.frame.pc, self.frame.performed) = (pc, pc);
                 self.tally(Event::RanSpecialised);
+                self.mark_site(is_jumped_to);
                 self.ops_walked += 1;
                 flow = self.perform(op).and_then(|()| self.settle_result(op, next));
             }

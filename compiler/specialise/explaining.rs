@@ -1,12 +1,23 @@
-//! Counts what a body does, if its plan has a tally. Otherwise none of this emits anything.
+//! Counts what a body does, if its plan has a tally or a profile. Otherwise none of this emits anything.
 
 use super::Pass;
 use super::values::Val;
 use crate::ir::Tags;
 use crate::plan::explain::{Event, Subject};
+use crate::plan::profile::Profile;
 use crate::ssa::V;
 
 impl Pass<'_> {
+    /// Tells the profiler that the current operation is running, unless it has been told of the same line.
+    pub(super) fn mark_site(&mut self, is_jumped_to: bool) {
+        if let Some(profile) = &self.plan.profile
+            && (is_jumped_to || Profile::needs_mark(self.frame.function, self.frame.pc))
+        {
+            let callers = self.callers.iter().map(|caller| (caller.function, caller.pc));
+            profile.mark(&mut self.builder, callers.chain([(self.frame.id, self.frame.pc)]).collect());
+        }
+    }
+
     pub(super) fn tally(&mut self, event: Event) {
         if let Some(tally) = &self.plan.tally {
             let always = self.builder.boolean(true);

@@ -114,12 +114,13 @@ impl Specialiser {
             pass.run_root(root);
             let had_unmade = !pass.unmade.is_empty();
             pass.find_escapes();
-            let Pass { builder, exits: made, .. } = pass;
+            let Pass { mut builder, exits: made, .. } = pass;
             if made.is_too_large && !had_unmade {
                 return None;
             }
             if !hints.take_news() {
                 exits.extend(made.table);
+                plan.profile.iter().for_each(|profile| profile.wrap(&mut builder, root.start()));
                 return Some(builder.body);
             }
         }
@@ -149,6 +150,15 @@ enum Root {
     Function(Variant),
     /// Has a variant's signature, and hands the call to generic code.
     Bridge(Variant),
+}
+
+impl Root {
+    fn start(&self) -> (FunctionId, Pc) {
+        match self {
+            Root::Gate(gate) => (gate.function, gate.pc),
+            Root::Function(variant) | Root::Bridge(variant) => (variant.function, Pc(0)),
+        }
+    }
 }
 
 /// A call whose operations are being walked: the body's own, or one inlined into it.

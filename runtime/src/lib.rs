@@ -25,6 +25,8 @@ pub mod guess;
 #[doc(hidden)]
 pub mod image;
 #[doc(hidden)]
+pub mod inspect;
+#[doc(hidden)]
 pub mod operator;
 #[doc(hidden)]
 pub mod q0lang;

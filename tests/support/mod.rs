@@ -5,6 +5,7 @@
 // Each test crate compiles this module anew, and none uses all of it.
 #![allow(dead_code)]
 
+pub mod dap;
 mod judge;
 pub mod parallel;
 pub mod process;

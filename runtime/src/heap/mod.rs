@@ -34,9 +34,11 @@ pub use thread::{Thread, ThreadFlag, ThreadState, Ticket};
 pub use value::{Value, View};
 
 use crate::fuel::Fuel;
+use crate::inspect::Profiler;
 use large::LargeBlocks;
 use pages::{CLASS_COUNT, Pages, Run};
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 /// Where generated code finds the parts of heap objects, in bytes.
 pub mod offsets {
@@ -82,6 +84,7 @@ pub struct Heap {
     limit: usize,
     collects_eagerly: bool,
     character_indexes: text::CharacterIndexes,
+    pub(crate) profiler: Option<Arc<dyn Profiler>>,
 }
 
 impl Heap {
@@ -101,12 +104,18 @@ impl Heap {
             limit,
             collects_eagerly,
             character_indexes: text::CharacterIndexes::default(),
+            profiler: None,
         }
     }
 
     /// Takes on the layouts that it does not know yet. Those it knows never change.
     pub fn add_layouts(&mut self, all: &[crate::image::Layout]) {
         self.shapes.extend(all[self.shapes.len()..].iter().map(Shape::of));
+    }
+
+    /// The runs that have been begun are given up, or their cells would be taken unseen.
+    pub fn set_profiler(&mut self, profiler: Arc<dyn Profiler>) {
+        (self.profiler, self.runs) = (Some(profiler), [Run::EMPTY; CLASS_COUNT]);
     }
 
     pub fn limit(&self) -> usize {
@@ -158,7 +167,12 @@ impl Heap {
     /// Finds a new run for a class whose run is spent, and takes its first cell.
     #[cold]
     pub fn refill(&mut self, class: usize) -> NonNull<u8> {
-        let run = self.pages.next_run(class);
+        let mut run = self.pages.next_run(class);
+        if let Some(profiler) = &self.profiler {
+            let cell_bytes = pages::CLASS_SIZES[class] as usize;
+            let charged = profiler.allocate(cell_bytes, run.bytes() / cell_bytes) * cell_bytes;
+            run = self.pages.shorten(class, run, charged);
+        }
         self.spend(run.bytes());
         self.runs[class] = run;
         self.allocate_in(class)
@@ -169,6 +183,13 @@ impl Heap {
         if self.wants_collection() {
             self.fuel.withhold();
         }
+    }
+
+    fn spend_on_large(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        self.check_room(bytes)?;
+        self.profiler.iter().for_each(|profiler| _ = profiler.allocate(bytes, 1));
+        self.spend(bytes);
+        Ok(())
     }
 
     /// Uninitialised memory, aligned to 8. `bytes` is not zero.
@@ -192,8 +213,7 @@ impl Heap {
 
     #[cold]
     fn allocate_large(&mut self, bytes: usize) -> Result<NonNull<u8>, OutOfMemory> {
-        self.check_room(bytes)?;
-        self.spend(bytes);
+        self.spend_on_large(bytes)?;
         self.large.allocate(bytes).ok_or(OutOfMemory)
     }
 
@@ -226,8 +246,7 @@ impl Heap {
             unsafe { buffer.copy_from_nonoverlapping(old, old_bytes) };
             return Ok(buffer);
         }
-        self.check_room(bytes - old_bytes)?;
-        self.spend(bytes - old_bytes);
+        self.spend_on_large(bytes - old_bytes)?;
         if !owner.is_young() {
             self.marker.count_old(bytes - old_bytes);
         }

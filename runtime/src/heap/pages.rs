@@ -209,6 +209,13 @@ impl Pages {
         }
     }
 
+    /// Gives the first `bytes` of the class's newest run, and keeps the rest for its next.
+    pub fn shorten(&mut self, class: usize, run: Run, bytes: usize) -> Run {
+        let rest = run.bytes().saturating_sub(bytes);
+        self.filling[class].iter_mut().for_each(|(_, end)| *end -= rest);
+        Run { limit: run.limit.wrapping_sub(rest), ..run }
+    }
+
     fn take_page(&mut self, class: usize) -> Page {
         let page = self.roomy[class].pop().unwrap_or_else(|| {
             let page = self.free.pop().or_else(|| self.untouched.pop()).unwrap_or_else(|| self.add_chunk());

@@ -5,6 +5,7 @@
 //! or, for a leaf, the core is lent back to the home first.
 
 mod callbacks;
+mod debugging;
 mod engine;
 mod entity;
 mod grants;

@@ -17,7 +17,7 @@ pub(super) unsafe extern "C" fn compile_and_run(world: *mut World, frame: *mut V
     let function = FunctionId((resume >> 32) as u32);
     // SAFETY: the calling contract; and `Code::new` promises that the code is this function's generic body.
     unsafe {
-        let code = match (*world).machine.compiler.generic_body(function) {
+        let code = match (*world).machine.body_of(function) {
             Ok(code) => std::mem::transmute::<*mut u8, GenericBody>(code.0.as_ptr()),
             Err(why) => {
                 (*world).begin_unwinding(Unwind::Error(why.into()));

@@ -11,13 +11,15 @@ mod exits;
 mod gates;
 mod helpers;
 mod linked;
+mod trapping;
 
 pub use helpers::Helper;
 pub use linked::LinkedScripts;
 
 use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, STACK_VALUES, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};
-use crate::image::{Exit, FunctionId, GateId, Image, Pc, UnitId};
+use crate::image::{Exit, FileId, FunctionId, GateId, Image, Pc, UnitId};
+use crate::inspect::{Debugging, Traps};
 use crate::ops::Name;
 use crate::threads::Frame;
 use crate::world::World;
@@ -59,6 +61,14 @@ pub trait Compiler: Send {
     /// For an image that has none.
     fn survey(&self) -> Option<crate::image::Survey> {
         None
+    }
+    /// As `generic_body`, with traps in place of gates. The code is only run while the traps last.
+    fn trapping_body(&mut self, _function: FunctionId, _traps: &Traps) -> Result<Code, String> {
+        Err("this code cannot be debugged".to_owned())
+    }
+    /// The lines of a file that have a trap.
+    fn trap_lines(&self, _file: FileId) -> Vec<u32> {
+        Vec::new()
     }
 }
 
@@ -139,6 +149,7 @@ pub struct Machine {
     pub(crate) failed_guards: u64,
     compiler: Box<dyn Compiler>,
     pub(crate) mode: TestMode,
+    pub(crate) debugging: Option<Box<Debugging>>,
 }
 
 impl Machine {
@@ -166,6 +177,7 @@ impl Machine {
             failed_guards: 0,
             compiler: Box::new(linked::LinkedCode::NONE),
             mode,
+            debugging: None,
         }
     }
 
@@ -181,8 +193,9 @@ impl Machine {
             code: calls::compile_and_run,
             parameters: if function.signature.variadic { u64::MAX } else { function.signature.parameters.into() },
         });
-        let threshold =
-            if matches!(self.mode, TestMode::Off | TestMode::Reload) { compiler.gate_threshold() } else { 0 };
+        let threshold = self.first_countdown(&*compiler);
+        // Its breakpoints must be placed again before the new code passes one.
+        self.debugging.iter().for_each(|debugging| debugging.traps.ask_for_attention());
         self.entries = Shared::new(entries.collect::<Vec<_>>());
         self.countdowns = Shared::new(vec![threshold; image.gates.len()]);
         self.gates = image.gates.iter().map(|function| Gate::new(image.function(*function).registers)).collect();
@@ -191,6 +204,15 @@ impl Machine {
         self.last_frame = self.free_frame.wrapping_add(STACK_VALUES);
         (self.constants, self.module_states) = (Shared::new(constants), Shared::new(module_states));
         (self.compiler, self.first_frame_length) = (compiler, 0);
+    }
+
+    fn first_countdown(&self, compiler: &dyn Compiler) -> i32 {
+        match self.mode {
+            // Code with traps has no gates, but the driver tries them too.
+            _ if self.debugging.is_some() => i32::MAX,
+            TestMode::Off | TestMode::Reload => compiler.gate_threshold(),
+            _ => 0,
+        }
     }
 
     /// How much fuel script code gets at a time, if the one who drives it would give `usual`.

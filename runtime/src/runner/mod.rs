@@ -6,11 +6,13 @@ pub(crate) mod memory;
 mod options;
 mod saves;
 mod test;
+mod tools;
 
 pub use crate::shell::ShellDefaults;
 pub use live::{HasChanged, Live};
 pub use options::{Options, parse_seconds};
 pub use test::{TestRun, run_test};
+pub use tools::{Tool, run_with};
 
 use crate::abi::{Compiler, TestMode};
 use crate::error::ErrorKind;
@@ -47,6 +49,17 @@ pub fn run(image: Image, compiler: Box<dyn Compiler>, options: Options) -> u8 {
 }
 
 pub fn run_live(image: Image, compiler: Box<dyn Compiler>, options: Options, live: Option<Live>) -> u8 {
+    run_prepared(image, compiler, options, live, Box::new(|_| ()))
+}
+
+/// `prepare` is given the world before any script has run in it.
+fn run_prepared(
+    image: Image,
+    compiler: Box<dyn Compiler>,
+    options: Options,
+    live: Option<Live>,
+    prepare: Box<dyn FnOnce(&mut World)>,
+) -> u8 {
     let grants = match grants(&image.tables.shell, &options) {
         Ok(grants) => grants,
         Err(message) => {
@@ -66,6 +79,7 @@ pub fn run_live(image: Image, compiler: Box<dyn Compiler>, options: Options, liv
             return NOT_STARTED;
         }
     };
+    prepare(&mut world);
     let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false, has_failed_to_start: false };
     let status = runner.run_frames(live).break_value().unwrap_or(0);
     let mut has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();

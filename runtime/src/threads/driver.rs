@@ -35,12 +35,14 @@ impl World {
     /// No script code is running, and the only handles in Rust's hands are the world's roots.
     #[cold]
     pub(crate) fn collect_between_tasks(&mut self) {
+        self.heap.profiler.iter().for_each(|profiler| profiler.set_collecting(true));
         self.collect_with(crate::heap::Heap::collect);
         if self.heap.is_over_limit() {
             self.collect_all();
             self.threads.is_out_of_memory = self.heap.is_over_limit();
         }
         self.heap.fuel.give_back();
+        self.heap.profiler.iter().for_each(|profiler| profiler.set_collecting(false));
     }
 
     #[inline(always)]
@@ -107,6 +109,9 @@ impl World {
                 && let Some(reason) = self.take_interruption(thread)
             {
                 return self.unwind(thread, reason);
+            }
+            if self.heap.profiler.is_some() {
+                self.profile_callers(Some(thread));
             }
             let result = self.run_frame(frame, |register| thread.slot(start + register), value);
             thread.pop_frame(start);
@@ -192,6 +197,9 @@ impl World {
             return self.run_one_update(next, end);
         }
         self.threads.is_interrupted = false;
+        if self.heap.profiler.is_some() {
+            self.profile_callers(None);
+        }
         let [from, to] = [next, end].map(|position| Value::from(position as usize));
         let registers = [Value::NULL, self.scene.update_hooks().into(), from, to, self.clock.dt.into()];
         let frame = Frame::new(run, Pc(0), false, registers.len());

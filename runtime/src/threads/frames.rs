@@ -56,17 +56,17 @@ impl Thread {
     }
 
     #[inline(always)]
-    pub(super) fn top_frame(self) -> Option<(Frame, usize)> {
+    pub(crate) fn top_frame(self) -> Option<(Frame, usize)> {
         self.frame_ending_at(self.slot_count())
     }
 
     /// Innermost first.
-    pub(super) fn frames(self) -> impl Iterator<Item = (Frame, usize)> {
+    pub(crate) fn frames(self) -> impl Iterator<Item = (Frame, usize)> {
         std::iter::successors(self.top_frame(), move |(_, start)| self.frame_ending_at(*start))
     }
 
     /// It has as many registers as the one that it replaces.
-    pub(super) fn replace_top_frame(self, heap: &mut crate::heap::Heap, frame: Frame) {
+    pub(crate) fn replace_top_frame(self, heap: &mut crate::heap::Heap, frame: Frame) {
         self.set_slot(heap, self.slot_count() - 1, frame.to_trailer());
     }
 

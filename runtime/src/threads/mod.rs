@@ -8,6 +8,7 @@ mod driver;
 mod events;
 mod frames;
 mod gsc;
+mod inspecting;
 mod jobs;
 mod lifecycle;
 mod lists;

@@ -16,6 +16,9 @@ impl World {
         match request {
             Some(Request::Retry) if has_retried => return Err(Unwind::OutOfMemory),
             Some(Request::Retry) => return self.retry(thread),
+            None if self.machine.debugging.as_ref().map(|it| it.on_pause).is_some_and(|takes| takes(self, thread)) => {
+                self.threads.is_retrying = has_retried;
+            }
             None => return self.pause(thread),
             Some(Request::Custom(answer, value)) => answer(self, thread, value)?,
             Some(Request::Throw(value)) => self.throw(thread, value),

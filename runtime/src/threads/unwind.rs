@@ -96,6 +96,9 @@ impl World {
     }
 
     pub(super) fn throw(&mut self, thread: Thread, error: Value) {
+        if let Some(show) = self.machine.debugging.as_ref().map(|debugging| debugging.on_throw) {
+            show(self, thread, error);
+        }
         self.unwind(thread, Reason::Error(error, self.trace_of(thread)));
     }
 
