@@ -1,9 +1,11 @@
 //! Finds a script's project, and reads the files that the front end asks for.
 
 mod gsc;
+mod gsc_table;
 
 #[cfg(feature = "cli")]
 pub use gsc::scripts_under;
+pub use gsc_table::GscTable;
 
 use crate::cog::{self, Request};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -53,6 +55,7 @@ pub struct Project {
     pub listed_scripts: Vec<String>,
     /// The file of what its host declares, for the tools.
     pub declarations: Option<PathBuf>,
+    pub gsc: Option<GscTable>,
     pub warnings: Vec<String>,
     pub file: Option<PathBuf>,
 }
@@ -96,7 +99,7 @@ fn read_settings(path: &Path, project: &mut Project) -> Result<(), String> {
     };
     let table =
         DeTable::parse(&text).map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
-    let Project { listed_scripts: scripts, declarations, warnings, .. } = project;
+    let Project { listed_scripts: scripts, declarations, gsc, warnings, .. } = project;
     for (key, value) in table.get_ref() {
         let wrong_type =
             |offset: usize| mistake(offset, "'scripts' must be a list of names, such as [\"enemies.slime\"]");
@@ -111,13 +114,14 @@ fn read_settings(path: &Path, project: &mut Project) -> Result<(), String> {
             ("declarations", _) => {
                 return Err(mistake(value.span().start, "'declarations' must be a file's path, such as \"host.cogd\""));
             }
+            ("gsc", _) => *gsc = Some(GscTable::read(value, path).map_err(|(offset, why)| mistake(offset, &why))?),
             // The shell host and the player read these themselves.
             ("name", DeValue::String(_)) | ("game", DeValue::Table(_)) => {}
             ("name", _) => return Err(mistake(value.span().start, "'name' must be text in quotes")),
             (other, _) => {
                 let message = format!(
                     "'{other}' is not a setting, and is ignored{}",
-                    did_you_mean(other, ["scripts", "declarations", "name", "game"])
+                    did_you_mean(other, ["scripts", "declarations", "name", "game", "gsc"])
                 );
                 warnings.push(mistake(key.span().start, &message));
             }
@@ -150,7 +154,7 @@ impl Files {
             Source::Text { name, text } => (Path::new(name), text.as_bytes().to_vec()),
         };
         match Language::of(script).unwrap_or(Language::Cog) {
-            Language::Cog => self.compile_cog(script, &bytes, developer, host),
+            Language::Cog => self.compile_cog(script, &bytes, Project::of(script)?, developer, host),
             Language::Gsc => {
                 self.compile_gsc(vec![(script.to_owned(), bytes)], vec![script.with_file_name("")], developer, host)
             }
@@ -158,14 +162,14 @@ impl Files {
         }
     }
 
-    fn compile_cog(
+    pub fn compile_cog(
         &mut self,
         script: &Path,
         bytes: &[u8],
+        project: Project,
         developer: bool,
         host: &Declarations,
     ) -> Result<Outcome, String> {
-        let project = Project::of(script)?;
         self.read.extend(project.file.clone());
         let mut first_read = Vec::new();
         let mut outcome = cog::compile(Request {

@@ -2,8 +2,9 @@
 
 use super::gsc::GscFlags;
 use super::{Failure, json, output, reports, workspace};
+use crate::front_end::Language;
 use crate::gsc::Purpose;
-use crate::project::{Project, scripts_under};
+use crate::project::scripts_under;
 use clap::{Args, ValueEnum};
 use cog_runtime::runner::NOT_STARTED;
 use std::path::{Path, PathBuf};
@@ -44,7 +45,6 @@ impl Check {
     pub(super) fn perform(self) -> Result<u8, Failure> {
         let (mut shown, mut status) = (reports::Shown::default(), 0);
         shown.json = (self.format == Format::Json).then(Vec::new);
-        shown.gsc = self.gsc.settings(&self.root, Purpose::Check);
         for file in self.files.iter().flat_map(|path| scripts_at(path)) {
             let Err(failure) = file.and_then(|file| self.check_file(&file, &mut shown)) else { continue };
             status = NOT_STARTED;
@@ -63,8 +63,14 @@ impl Check {
     }
 
     fn check_file(&self, file: &Path, shown: &mut reports::Shown) -> Result<(), Failure> {
-        let host = workspace::host_of(&Project::of(file)?, self.declarations.as_deref())?;
-        if !file.is_dir() {
+        shown.gsc = self.gsc.settings(file, &self.root, Purpose::Check)?;
+        let project = workspace::project_of(&if file.is_dir() { file.join("any.gsc") } else { file.to_owned() })?;
+        let host = workspace::host_of(&project, self.declarations.as_deref())?;
+        if !file.is_dir() && Language::of(file).is_none_or(|language| language == Language::Cog) {
+            let (mut files, _) = (shown.files(), self.gsc.suit(file)?);
+            let bytes = files.bytes_of(file)?;
+            return shown.show(files.compile_cog(file, &bytes, project, false, &host)?).map(drop);
+        } else if !file.is_dir() {
             return shown.compile(file, self.gsc.suit(file)? && self.developer, &host).map(drop);
         }
         let ((scripts, game_roots), mut files) = (scripts_under(file)?, shown.files());

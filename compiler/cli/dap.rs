@@ -17,12 +17,16 @@ use cog_runtime::runner::{self, Options, Tool};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-/// Those of `cogc run` that say how to compile a script.
+/// Those of `cogc run` that say how to compile a script, and how its frames pass.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 struct Flags {
     #[command(flatten)]
     script: Script,
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    #[arg(long)]
+    realtime: bool,
 }
 
 /// The session ends the process, when its client disconnects.
@@ -58,9 +62,9 @@ fn load(launch: &Value, client: &Client) -> Result<(Image, Jit, Options), String
     let words = flags.iter().map(String::as_str).chain(["--", path]);
     let first_line =
         |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error:", "in 'flags':");
-    let Flags { script } = Flags::try_parse_from(words).map_err(first_line)?;
+    let Flags { script, frames, realtime } = Flags::try_parse_from(words).map_err(first_line)?;
     let (mut files, is_gsc) = (Files::default(), script.gsc.suit(&script.file)?);
-    files.gsc = script.gsc.settings(&script.root, Purpose::Run);
+    files.gsc = script.gsc.settings(&script.file, &script.root, Purpose::Run)?;
     let developer = script.developer || launch["developer"] == true;
     let outcome = files.compile(Source::File(&script.file), developer, &Declarations::default())?;
     if !outcome.diagnostics.is_empty() {
@@ -75,5 +79,5 @@ fn load(launch: &Value, client: &Client) -> Result<(Image, Jit, Options), String
     })?;
     program.tables.shell = shell::defaults(&script.file, if is_gsc { &[] } else { &script.root })?;
     let (plan, prediction) = Plan::new(program, Setting::default())?;
-    Ok((plan.image(), Jit::new(plan, prediction)?, Options { arguments, ..Options::default() }))
+    Ok((plan.image(), Jit::new(plan, prediction)?, Options { arguments, frames, realtime, ..Options::default() }))
 }

@@ -1,7 +1,8 @@
-//! The flags that only GSC has, and what stands in for them in an editor.
+//! The flags that only GSC has, and what stands in for them in a project and in an editor.
 
 use crate::front_end::Language;
 use crate::gsc::{Purpose, Settings};
+use crate::project::{GscTable, Project};
 use clap::{Args, ValueEnum};
 use cog_runtime::builtins::gsc::{GscDialect, GscOptions};
 use std::path::{Path, PathBuf};
@@ -32,15 +33,22 @@ enum Externs {
 }
 
 impl GscFlags {
-    pub fn settings(&self, roots: &[PathBuf], purpose: Purpose) -> Settings {
-        let mut options = GscOptions::default();
+    /// For a script, or a mod's folder. A flag overrides what its project says.
+    pub fn settings(&self, path: &Path, roots: &[PathBuf], purpose: Purpose) -> Result<Settings, String> {
+        let inside = if path.is_dir() { &path.join("any.gsc") } else { path };
+        let mut options = options_of(Project::of(inside)?.gsc.unwrap_or_default());
         options.dialect = match self.dialect {
             Some(Dialect::Cod1) => GscDialect::Cod1,
-            Some(Dialect::Cod2) | None => GscDialect::Cod2,
+            Some(Dialect::Cod2) => GscDialect::Cod2,
             Some(Dialect::Cod4) => GscDialect::Cod4,
+            None => options.dialect,
         };
-        (options.roots, options.lenient, options.late_externs) = (roots.to_vec(), self.lenient, self.externs.is_some());
-        Settings { options, purpose }
+        if !roots.is_empty() {
+            options.roots = roots.to_vec();
+        }
+        options.lenient = self.lenient;
+        options.late_externs |= self.externs.is_some();
+        Ok(Settings { options, purpose })
     }
 
     /// Gives whether the script is GSC. Any other must have been given none of these flags.
@@ -54,12 +62,20 @@ impl GscFlags {
     }
 }
 
-/// An editor has no flags and no game. CoD4 accepts all that CoD2 does, and a mod's root is where its `maps` is.
-pub fn editor_settings(script: &Path) -> Settings {
+fn options_of(table: GscTable) -> GscOptions {
     let mut options = GscOptions::default();
-    let folders = || script.ancestors().skip(1).filter(|folder| folder.is_dir());
-    let game_root = folders().find(|folder| ["maps", "Maps", "MAPS"].iter().any(|maps| folder.join(maps).is_dir()));
-    options.roots = game_root.into_iter().chain(folders().next()).map(Path::to_owned).collect();
-    (options.dialect, options.late_externs) = (GscDialect::Cod4, true);
+    (options.dialect, options.roots, options.late_externs) = (table.dialect, table.roots, table.late_externs);
+    options
+}
+
+/// An editor has no flags. Where the project says nothing, CoD4 accepts all that CoD2 does, and a mod's root is where its `maps` is.
+pub fn editor_settings(script: &Path, project: &Project) -> Settings {
+    let forgiving = GscTable { dialect: GscDialect::Cod4, roots: Vec::new(), late_externs: true };
+    let mut options = options_of(project.gsc.clone().unwrap_or(forgiving));
+    if options.roots.is_empty() {
+        let folders = || script.ancestors().skip(1).filter(|folder| folder.is_dir());
+        let game_root = folders().find(|folder| ["maps", "Maps", "MAPS"].iter().any(|maps| folder.join(maps).is_dir()));
+        options.roots = game_root.into_iter().chain(folders().next()).map(Path::to_owned).collect();
+    }
     Settings { options, purpose: Purpose::Check }
 }

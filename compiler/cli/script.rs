@@ -37,7 +37,7 @@ fn parse_test_mode(text: &str) -> Result<TestMode, String> {
 impl Script {
     pub(super) fn plan(&self, declarations: Option<&Path>, is_hosted: bool) -> Result<(Plan, Prediction), Failure> {
         let mut shown = reports::Shown::default();
-        shown.gsc = self.gsc.settings(&self.root, if is_hosted { Purpose::Host } else { Purpose::Run });
+        shown.gsc = self.gsc.settings(&self.file, &self.root, if is_hosted { Purpose::Host } else { Purpose::Run })?;
         let is_gsc = self.gsc.suit(&self.file)?;
         let mut program = shown.compile(&self.file, self.developer, &read_host(declarations)?)?;
         program.tables.shell = shell::defaults(&self.file, if is_gsc { &[] } else { &self.root })?;

@@ -3,6 +3,7 @@
 use crate::cog::Request;
 use crate::project::{Files, Project, read_declarations};
 use cog_runtime::declarations::Declarations;
+use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
 /// How far above a script its root is looked for, when no `cog.toml` marks one.
@@ -40,15 +41,23 @@ fn module_path(name: &str) -> String {
     name.replace('.', "/") + ".cog"
 }
 
-/// The name by which `use` finds a script, if it has one. A folder with its own `cog.toml` is another project.
+/// The name by which `use` finds a script, if it has one.
 pub fn module_name(root: &Path, script: &Path) -> Option<String> {
-    let path = script.strip_prefix(root).ok()?.with_extension("");
-    let mut folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
-    if folders.any(|folder| root.join(folder).join("cog.toml").is_file()) {
-        return None;
-    }
-    let parts: Option<Vec<&str>> = path.iter().map(|part| part.to_str().filter(|part| !part.contains('.'))).collect();
-    Some(parts?.join("."))
+    let is_spelt_as_use_does = script.extension().is_some_and(|extension| extension == "cog");
+    dotted(&script.strip_prefix(root).ok().filter(|_| is_spelt_as_use_does)?.with_extension(""))
+}
+
+fn dotted(path: &Path) -> Option<String> {
+    let parts = path.iter().map(|part| part.to_str().filter(|part| !part.contains(['.', '\\', ':'])));
+    Some(parts.collect::<Option<Vec<_>>>()?.join("."))
+}
+
+/// A folder with its own `cog.toml` is another project.
+pub fn is_in_project(root: &Path, script: &Path) -> bool {
+    script.strip_prefix(root).is_ok_and(|path| {
+        let mut folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+        !folders.any(|folder| root.join(folder).join("cog.toml").is_file())
+    })
 }
 
 /// As `Project::of`. But a tool is also given modules, whose root is not their own folder: without a
@@ -62,16 +71,19 @@ pub fn project_of(script: &Path) -> Result<Project, String> {
         |path: &Path| std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
     let own_text = text_of(script);
     let used = own_text.lines().filter_map(|line| line.strip_prefix("use ")?.split([' ', ';', '/']).next());
-    let mut missing: Vec<String> = used.map(module_path).collect();
-    missing.retain(|module| !folder.join(module).is_file());
+    let (beside, missing): (Vec<String>, Vec<String>) =
+        used.map(module_path).partition(|module| folder.join(module).is_file());
     for (levels, root) in folder.ancestors().enumerate().skip(1).take(MOST_LEVELS) {
-        let Some(prefix) = module_name(root, &folder) else { break };
+        let Some(prefix) = folder.strip_prefix(root).ok().and_then(dotted) else { break };
+        let has = |modules: &[String]| modules.iter().all(|module| root.join(module).is_file());
+        if !has(&beside) {
+            continue;
+        }
         let names_it = |path: &PathBuf| {
             let text = text_of(path);
             text.contains(&format!("use {prefix}.")) || text.contains(&format!("script: \"{prefix}."))
         };
-        let has_its_modules = !missing.is_empty() && missing.iter().all(|module| root.join(module).is_file());
-        if has_its_modules || entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
+        if !missing.is_empty() && has(&missing) || entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
             let spelt = project.root.ancestors().nth(levels);
             let spelt = spelt.filter(|spelt| spelt.join(".").canonicalize().is_ok_and(|real| real == root));
             let entry_name = format!("{prefix}.{}", project.entry_name);
@@ -104,15 +116,23 @@ pub struct Script<'a> {
 
 impl Script<'_> {
     pub fn load<T>(&self, files: &mut Files, stages: impl FnOnce(Request) -> T) -> T {
+        self.load_beside(&[], files, stages)
+    }
+
+    /// Also takes in these files. One such as `boss.test.cog` can use modules, although no `use` can name it.
+    pub fn load_beside<T>(&self, others: &[PathBuf], files: &mut Files, stages: impl FnOnce(Request) -> T) -> T {
+        let name = |(index, path): (usize, &PathBuf)| module_name(&self.project.root, path).unwrap_or(format!("<{index}>"));
+        let names: Vec<String> = others.iter().enumerate().map(name).collect();
+        let paths: FxHashMap<&str, &PathBuf> = names.iter().map(String::as_str).zip(others).collect();
         stages(Request {
             entry_path: &self.path.display().to_string(),
             entry_name: &self.project.entry_name,
             entry_bytes: self.bytes,
-            listed_scripts: self.with,
+            listed_scripts: &[self.with, &names].concat(),
             developer: true,
             host: self.host,
             load: &mut |name| {
-                let path = self.project.root.join(module_path(name));
+                let path = paths.get(name).map_or_else(|| self.project.root.join(module_path(name)), |path| path.to_path_buf());
                 Ok((path.display().to_string(), files.bytes_of(&path)?))
             },
         })

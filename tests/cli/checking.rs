@@ -50,6 +50,29 @@ fn the_project_file_names_the_hosts_declarations() {
 }
 
 #[test]
+fn a_module_is_checked_from_the_root_that_the_editor_finds() {
+    let project = Project::new("use ai.guard").with("ai/guard.cog", "use util\nutil.help()").with("util.cog", "fn help() { }");
+    project.cogc(&["check", "ai/guard.cog"]).has_status(0);
+    // One that finds its modules beside it is a project of its own.
+    let project = project.with("ai/demo.cog", "use props").with("ai/props.cog", "");
+    project.cogc(&["check", "ai/demo.cog"]).has_status(0);
+}
+
+#[test]
+fn the_project_file_stands_in_for_gsc_flags() {
+    let project = Project::new("").with("mod/map.gsc", "main() { waittillframeend; }").with("mod/host.cogd", "fn track(x)");
+    let project = project.with("mod/cog.toml", "declarations = \"host.cogd\"\n[gsc]\ndialect = \"cod1\"");
+    for command in ["check", "run"] {
+        project.cogc(&[command, "mod/map.gsc"]).has_status(2).says("waittillframeend");
+        project.cogc(&[command, "mod/map.gsc", "--dialect", "cod2"]).has_status(0);
+    }
+    let project = project.with("mod/map.gsc", "main() { track(1); }");
+    project.cogc(&["check", "mod"]).has_status(0);
+    let project = project.with("mod/cog.toml", "[gsc]\ndialekt = 4");
+    project.cogc(&["check", "mod"]).has_status(2).says("cog.toml:2: 'dialekt' is not a setting of [gsc], did you mean");
+}
+
+#[test]
 fn each_shell_gets_a_script_that_knows_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let outcome = Project::new("").cogc(&["completions", shell]);

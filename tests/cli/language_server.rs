@@ -69,6 +69,22 @@ fn gsc_and_q0lang_have_mistakes_too() {
 }
 
 #[test]
+fn gsc_is_checked_as_its_project_says() {
+    let script = "main() {\n    util::help();\n    gone(1);\n}";
+    let mistakes = |settings: &str| {
+        let project = Project::new("").with("cog.toml", settings).with("lib/util.gsc", "help() { }");
+        let mut editor = Editor::new(project.with("map.gsc", script));
+        editor.show("map.gsc", script);
+        let (shown, checked) = (editor.mistakes("map.gsc"), editor.project.cogc(&["check", "map.gsc"]));
+        (shown.iter().map(|mistake| mistake[..1].to_owned()).collect::<String>(), checked.status)
+    };
+    assert_eq!(mistakes(""), (String::new(), 2));
+    assert_eq!(mistakes("[gsc]"), ("12".into(), 2));
+    assert_eq!(mistakes("[gsc]\nroots = [\"lib\"]"), ("2".into(), 2));
+    assert_eq!(mistakes("[gsc]\nexterns = \"late\""), (String::new(), 0));
+}
+
+#[test]
 fn an_unsaved_module_changes_the_mistakes_of_its_users() {
     let mut editor = editor();
     editor.show("game.cog", "use units.army\narmy.recruit(\"Ada\")");
@@ -173,6 +189,7 @@ fn definitions_and_references_cross_modules() {
         Project::new("")
             .with("units/army.cog", ARMY)
             .with("other.cog", "use units.army as a\na.recruit(1).salute()")
+            .with("v1.2/army.test.cog", "use units.army\narmy.recruit(3)")
             .with("apart/cog.toml", "")
             .with("apart/main.cog", "use units.army\narmy.recruit(1)"),
     );
@@ -189,7 +206,7 @@ fn definitions_and_references_cross_modules() {
     );
     assert_eq!(
         places("references", "use units.army\nfn recruit() { army.recr¦uit(2) }"),
-        ["game.cog 1:20-27", "other.cog 1:2-9", "units/army.cog 1:3-10"]
+        ["game.cog 1:20-27", "other.cog 1:2-9", "v1.2/army.test.cog 1:5-12", "units/army.cog 1:3-10"]
     );
 }
 
@@ -209,7 +226,7 @@ fn renamed(editor: &mut Editor, marked: &str, name: &str) -> Result<(String, usi
 fn rename_changes_every_use_and_no_other() {
     let project = Project::new("").with("units/army.cog", ARMY).with("slime.cog", "var size = 1\nfn split() { }");
     let mut editor =
-        Editor::new(project.with("other.cog", "use units.army\nprint(army.recruit(1).name, { name: 1 }.name)"));
+        Editor::new(project.with("other.test.cog", "use units.army\nprint(army.recruit(1).name, { name: 1 }.name)"));
     // Each `@` is the old name, and is renamed.
     let cases = [
         ("x", "var x = 1\nfn f(@¦) { print(\"x {@}\", { x: @ }.x, x => x) } // x", 0),

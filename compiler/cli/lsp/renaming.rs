@@ -8,31 +8,29 @@ use crate::source::{self, Source};
 use crate::tools::editor::{Analysis, File, Place, Reach, Symbol};
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 fn refuse<T>(message: String) -> Result<T, (ErrorCode, String)> {
     Err((ErrorCode::RequestFailed, message))
 }
 
 impl Question<'_> {
-    /// Adds the scripts that could name this to the analysis, and gives their names.
-    fn widen(&mut self, place: Place) -> Vec<String> {
+    /// Adds the scripts that could name this to the analysis, and gives them.
+    fn widen(&mut self, place: Place) -> Vec<PathBuf> {
         let (reach, word, mut files) = (self.analysis.reach(place), self.analysis.text(place), self.state.files());
         if reach == Reach::OwnFile {
             return Vec::new();
         }
-        let mut modules = self.state.modules(self.document);
-        modules.retain(|_, path| {
+        let mut scripts = self.state.other_scripts(self.document);
+        scripts.retain(|path| {
             let is_known = self.analysis.scripts().any(|id| Path::new(&self.analysis.sources()[id].path) == path);
             let text = (!is_known).then(|| source::decode(&files.bytes_of(path).ok()?).ok()).flatten();
             text.is_some_and(|text| reach == Reach::Project || text.contains(word))
         });
-        let mut names: Vec<String> = modules.into_keys().collect();
-        names.sort();
-        if !names.is_empty() {
-            self.analysis = self.state.analyse(self.document, &mut files, &names);
+        if !scripts.is_empty() {
+            self.analysis = self.state.analyse(self.document, &mut files, &scripts);
         }
-        names
+        scripts
     }
 
     fn spelt(&self, place: Place) -> String {
@@ -42,7 +40,7 @@ impl Question<'_> {
     }
 
     /// Checks the project as the renaming would leave it. Tokens keep their numbers, so the same ones must be found.
-    fn try_out(&mut self, places: &[Place], with: &[String], new_name: &str) -> Result<(), (ErrorCode, String)> {
+    fn try_out(&mut self, places: &[Place], with: &[PathBuf], new_name: &str) -> Result<(), (ErrorCode, String)> {
         let mut files = self.state.files();
         for in_file in places.chunk_by(|a, b| a.source == b.source) {
             let Source { path, text, .. } = &self.analysis.sources()[in_file[0].source];

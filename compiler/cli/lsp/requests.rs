@@ -71,11 +71,7 @@ fn markdown(text: &str) -> Value {
 }
 
 fn completion(Question { state, document, analysis, offset, .. }: Question) -> Answer {
-    let found = analysis.completions(offset, || {
-        let mut names: Vec<String> = state.modules(document).into_keys().collect();
-        names.sort();
-        names
-    });
+    let found = analysis.completions(offset, || state.module_names(document));
     let item = |(rank, (name, described)): (usize, (String, Description))| {
         let kind = match described.category {
             Category::Method => 2,

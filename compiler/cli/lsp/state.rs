@@ -9,7 +9,6 @@ use crate::source::{SourceId, Sources};
 use crate::tools::editor::Analysis;
 use cog_runtime::abi::Source;
 use cog_runtime::declarations::Declarations;
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -160,14 +159,14 @@ impl State {
     }
 
     /// An analysis that is not used again: of other texts than the editor's, or `with` more scripts.
-    pub fn analyse(&mut self, index: usize, files: &mut Files, with: &[String]) -> Rc<Analysis> {
+    pub fn analyse(&mut self, index: usize, files: &mut Files, with: &[PathBuf]) -> Rc<Analysis> {
         let (setting, path) = (self.setting(index), &self.documents[index].path);
         let bytes = &files.bytes_of(path).unwrap_or_default();
-        let script = workspace::Script { path, bytes, project: &setting.project, host: &setting.host, with };
+        let script = workspace::Script { path, bytes, project: &setting.project, host: &setting.host, with: &[] };
         if self.held.len() > self.documents.len() + MOST_UNUSED {
             self.held.retain(|analysis| Rc::strong_count(analysis) > 1);
         }
-        Rc::clone(self.held.push_mut(Rc::new(script.load(files, Analysis::new))))
+        Rc::clone(self.held.push_mut(Rc::new(script.load_beside(with, files, Analysis::new))))
     }
 
     /// Gives whether there was one to free.
@@ -176,16 +175,25 @@ impl State {
         unused.map(|index| self.held.swap_remove(index)).is_some()
     }
 
-    /// The scripts of a document's project, by their names for `use`.
-    pub fn modules(&mut self, index: usize) -> FxHashMap<String, PathBuf> {
-        let (setting, is_saved) = (self.setting(index), self.documents[index].path.is_absolute());
+    /// The other Cog scripts of a document's project, in order.
+    pub fn other_scripts(&mut self, index: usize) -> Vec<PathBuf> {
+        let (setting, own) = (self.setting(index), &self.documents[index].path);
+        if !own.is_absolute() {
+            return Vec::new();
+        }
         let root = &setting.project.root;
         let open = self.documents.iter().filter(|document| document.is_cog()).map(|document| document.path.clone());
-        let paths = if is_saved { workspace::cog_scripts(root) } else { Vec::new() }
-            .into_iter()
-            .chain(open.filter(|_| is_saved));
-        let named = paths.filter_map(|path| Some((workspace::module_name(root, &path)?, path)));
-        named.filter(|(name, _)| *name != setting.project.entry_name).collect()
+        let mut paths: Vec<PathBuf> = workspace::cog_scripts(root).into_iter().chain(open).collect();
+        paths.retain(|path| !is_same_file(path, own) && workspace::is_in_project(root, path));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The names by which a document can `use` those.
+    pub fn module_names(&mut self, index: usize) -> Vec<String> {
+        let (setting, scripts) = (self.setting(index), self.other_scripts(index));
+        scripts.iter().filter_map(|path| workspace::module_name(&setting.project.root, path)).collect()
     }
 
     /// The parameters of `textDocument/publishDiagnostics`.
@@ -198,7 +206,7 @@ impl State {
             found.extend(self.converted(index, analysis.sources(), &analysis.diagnostics));
         } else {
             let mut files = self.files();
-            files.gsc = crate::cli::gsc::editor_settings(&self.documents[index].path);
+            files.gsc = crate::cli::gsc::editor_settings(&self.documents[index].path, &setting.project);
             match files.compile(Source::File(&self.documents[index].path), false, &setting.host) {
                 Ok(outcome) => found.extend(self.converted(index, &outcome.sources, &outcome.diagnostics)),
                 Err(problem) => found.extend(setting.problem.is_none().then(|| at_top(&problem))),
