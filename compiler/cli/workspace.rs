@@ -83,7 +83,8 @@ pub fn project_of(script: &Path) -> Result<Project, String> {
             let text = text_of(path);
             text.contains(&format!("use {prefix}.")) || text.contains(&format!("script: \"{prefix}."))
         };
-        if !missing.is_empty() && has(&missing) || entries(root).iter().filter(|path| is_cog_script(path)).any(names_it) {
+        if !missing.is_empty() && has(&missing) || entries(root).iter().filter(|path| is_cog_script(path)).any(names_it)
+        {
             let spelt = project.root.ancestors().nth(levels);
             let spelt = spelt.filter(|spelt| spelt.join(".").canonicalize().is_ok_and(|real| real == root));
             let entry_name = format!("{prefix}.{}", project.entry_name);
@@ -121,7 +122,8 @@ impl Script<'_> {
 
     /// Also takes in these files. One such as `boss.test.cog` can use modules, although no `use` can name it.
     pub fn load_beside<T>(&self, others: &[PathBuf], files: &mut Files, stages: impl FnOnce(Request) -> T) -> T {
-        let name = |(index, path): (usize, &PathBuf)| module_name(&self.project.root, path).unwrap_or(format!("<{index}>"));
+        let name =
+            |(index, path): (usize, &PathBuf)| module_name(&self.project.root, path).unwrap_or(format!("<{index}>"));
         let names: Vec<String> = others.iter().enumerate().map(name).collect();
         let paths: FxHashMap<&str, &PathBuf> = names.iter().map(String::as_str).zip(others).collect();
         stages(Request {
@@ -132,7 +134,9 @@ impl Script<'_> {
             developer: true,
             host: self.host,
             load: &mut |name| {
-                let path = paths.get(name).map_or_else(|| self.project.root.join(module_path(name)), |path| path.to_path_buf());
+                let path = paths
+                    .get(name)
+                    .map_or_else(|| self.project.root.join(module_path(name)), |path| path.to_path_buf());
                 Ok((path.display().to_string(), files.bytes_of(&path)?))
             },
         })

@@ -51,7 +51,8 @@ fn the_project_file_names_the_hosts_declarations() {
 
 #[test]
 fn a_module_is_checked_from_the_root_that_the_editor_finds() {
-    let project = Project::new("use ai.guard").with("ai/guard.cog", "use util\nutil.help()").with("util.cog", "fn help() { }");
+    let project =
+        Project::new("use ai.guard").with("ai/guard.cog", "use util\nutil.help()").with("util.cog", "fn help() { }");
     project.cogc(&["check", "ai/guard.cog"]).has_status(0);
     // One that finds its modules beside it is a project of its own.
     let project = project.with("ai/demo.cog", "use props").with("ai/props.cog", "");
@@ -60,7 +61,8 @@ fn a_module_is_checked_from_the_root_that_the_editor_finds() {
 
 #[test]
 fn the_project_file_stands_in_for_gsc_flags() {
-    let project = Project::new("").with("mod/map.gsc", "main() { waittillframeend; }").with("mod/host.cogd", "fn track(x)");
+    let project =
+        Project::new("").with("mod/map.gsc", "main() { waittillframeend; }").with("mod/host.cogd", "fn track(x)");
     let project = project.with("mod/cog.toml", "declarations = \"host.cogd\"\n[gsc]\ndialect = \"cod1\"");
     for command in ["check", "run"] {
         project.cogc(&[command, "mod/map.gsc"]).has_status(2).says("waittillframeend");

@@ -292,7 +292,11 @@ mod in_a_host {
     use std::time::Duration;
 
     fn attach(server: &DebugServer) -> Client {
-        let stream = TcpStream::connect(("127.0.0.1", server.port())).unwrap();
+        attach_to(server.port())
+    }
+
+    fn attach_to(port: u16) -> Client {
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         let mut client = Client::new(stream.try_clone().unwrap(), stream, json!({ "adapterID": "cog" }));
         client.ask("attach", json!({}));
         client
@@ -330,6 +334,34 @@ mod in_a_host {
         step(3000);
         assert_eq!(script.global("turns"), Some(12000.into()));
         Ok(())
+    }
+
+    #[cfg(feature = "player")]
+    #[test]
+    fn a_game_in_the_player_waits_for_its_debugger() {
+        use std::io::{BufRead, BufReader};
+        let project = Project::new("");
+        project.cogc(&["new", "game"]).has_status(0);
+        let project = project.with(
+            "game/scripts/main.cog",
+            "var frames = 0\nfn update(dt) {\n    frames += 1\n    if frames == 9 { quit(3) }\n}",
+        );
+        let mut command = project.command(&["play", "game", "--headless", "--frames", "3", "--debug", "0"]);
+        let mut game = Adapter(command.stderr(Stdio::piped()).spawn().unwrap());
+        let notice = BufReader::new(game.0.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let mut client = attach_to(notice.rsplit(':').next().unwrap().parse().unwrap());
+        client.set_breakpoints(
+            &project.path("game/scripts/main.cog"),
+            json!([{ "line": 4, "condition": "frames == 2" }]),
+        );
+        client.ask("configurationDone", Value::Null);
+        assert_eq!(
+            (client.stopped("breakpoint"), client.evaluate("stage.width > 0")),
+            ("update:4".into(), "true".into())
+        );
+        client.evaluate("frames = 8");
+        client.go("continue");
+        assert_eq!(wait(&mut game.0).unwrap().code(), Some(3));
     }
 
     #[test]

@@ -7,10 +7,12 @@ pub use new::New;
 pub use ship::build;
 
 use super::Failure;
+use crate::DebugServer;
 use clap::Args;
 use cog_player::{Options, Project};
 use cog_runtime::declarations::Declarations;
 use cog_runtime::{Engine, runner};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -43,6 +45,9 @@ pub struct Play {
     /// Include developer blocks
     #[arg(long)]
     developer: bool,
+    /// Wait for a debugger to attach to this port of 127.0.0.1, and then play. With 0, any free port
+    #[arg(long, value_name = "PORT", conflicts_with = "timeout")]
+    debug: Option<u16>,
 }
 
 impl Play {
@@ -52,8 +57,21 @@ impl Play {
         (options.headless, options.frames, options.timeout, options.stats) =
             (self.headless, self.frames, self.timeout, self.stats);
         (options.input, options.record, options.screenshot) = (self.input, self.record, self.screenshot);
-        Ok(cog_player::play(&open(&self.folder)?, engine, &options))
+        let project = open(&self.folder)?;
+        let debugger = self.debug.map(|port| wait_for_debugger(&engine, port)).transpose()?;
+        if debugger.is_some() {
+            // A script that stands at a breakpoint holds its tick up.
+            options.timeout = Some(Duration::from_secs(u32::MAX.into()));
+        }
+        Ok(cog_player::play(&project, engine, &options))
     }
+}
+
+fn wait_for_debugger(engine: &Engine, port: u16) -> Result<DebugServer, String> {
+    let server = DebugServer::listen(engine.world(), port).map_err(|error| error.to_string())?;
+    let _ = writeln!(std::io::stderr(), "waiting for a debugger on 127.0.0.1:{}", server.port());
+    server.wait_for_client(Duration::MAX);
+    Ok(server)
 }
 
 /// Lists the mistakes of its scenes.

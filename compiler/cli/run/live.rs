@@ -12,7 +12,8 @@ use std::io::Write;
 
 pub(super) fn run(script: &Script, options: Options, watches: bool) -> Result<u8, Failure> {
     let defaults = shell::defaults(&script.file, if script.gsc.suit(&script.file)? { &[] } else { &script.root })?;
-    let mut loader = Box::new(JitLoader::for_shell(defaults, script.gsc.settings(&script.file, &script.root, Purpose::Run)?));
+    let mut loader =
+        Box::new(JitLoader::for_shell(defaults, script.gsc.settings(&script.file, &script.root, Purpose::Run)?));
     let loaded = loader.load(Source::File(&script.file), &Declarations::default(), script.developer, script.test_mode);
     let loaded = loaded.map_err(|error| {
         // A listing starts with its first report, which may be a warning.

@@ -1,4 +1,4 @@
-// Starts `cogc lsp` for the editor, and `cogc dap` for each debugging session.
+// Starts `cogc lsp` for the editor, and `cogc dap` for each debugging session that does not attach to a game.
 
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
@@ -41,7 +41,11 @@ async function startServer(): Promise<void> {
 /** F5 without a launch.json comes with an empty configuration, and debugs the open script. */
 function completeConfiguration(configuration: vscode.DebugConfiguration): vscode.DebugConfiguration | undefined {
     const open: vscode.TextDocument | undefined = vscode.window.activeTextEditor?.document;
-    if (configuration.program) {
+    if (configuration.request === "attach" && !Number.isInteger(configuration.port)) {
+        void vscode.window.showErrorMessage("Give the game's 'port' in launch.json, as a number.");
+        return undefined;
+    }
+    if (configuration.program || configuration.request === "attach") {
         return configuration;
     }
     if (open && LANGUAGES.includes(open.languageId)) {
@@ -49,6 +53,13 @@ function completeConfiguration(configuration: vscode.DebugConfiguration): vscode
     }
     void vscode.window.showErrorMessage("Open a script to debug, or name one as 'program' in launch.json.");
     return undefined;
+}
+
+function adapterFor(session: vscode.DebugSession): vscode.DebugAdapterDescriptor {
+    if (session.configuration.request === "attach") {
+        return new vscode.DebugAdapterServer(session.configuration.port, "127.0.0.1");
+    }
+    return new vscode.DebugAdapterExecutable(cogc(), ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
@@ -62,8 +73,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
                 completeConfiguration(given),
         }),
         vscode.debug.registerDebugAdapterDescriptorFactory("cog", {
-            createDebugAdapterDescriptor: (session: vscode.DebugSession) =>
-                new vscode.DebugAdapterExecutable(cogc(), ["dap"], { cwd: session.workspaceFolder?.uri.fsPath }),
+            createDebugAdapterDescriptor: adapterFor,
         }),
     );
     await startServer();
