@@ -24,4 +24,5 @@ mod cli {
     mod shell;
     mod specialising;
     mod testing;
+    mod watching;
 }

@@ -117,6 +117,8 @@ impl Compiler for Jit {
         let mut plan = plan.clone();
         // A profile has one stack, which is that of the world that it measures.
         plan.profile = None;
+        // A tally's cells are counted without atomics, so only one core may have them.
+        plan.tally = None;
         Some(Box::new(Jit::new(plan, specialiser.prediction().clone()).ok()?))
     }
 

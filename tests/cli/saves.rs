@@ -90,3 +90,55 @@ fn an_interrupted_run_is_saved() {
     assert_eq!(crate::support::process::wait(&mut game).unwrap().code(), Some(130));
     project.run(&words("--load slot --frames 1")).has_status(0).prints("true true\n");
 }
+
+#[test]
+fn gsc_keeps_its_threads_arrays_variables_and_warnings() {
+    let source = r#"
+main() {
+    setcvar("round", "7");
+    level.teams["allies"][0] = "ann";
+    level.before = level.teams;
+    game["state"] = "playing";
+    for (i = 0; i < 3; i++) thread count(i);
+    thread listen();
+    wait 0.2;
+    level notify("over", 5);
+}
+count(id) {
+    level endon("over");
+    own[0] = id;
+    for (;;) {
+        kept = own;
+        wait 0.05;
+        own[0] += 10;
+        level.teams["allies"][0] = id;
+        println(kept[0], " ", own[0], " ", level.before["allies"][0], " ", id / 0);
+    }
+}
+listen() {
+    level waittill("over", score);
+    println(score, getcvar("round"), getcvar("map"), game["state"], level.teams["allies"][0]);
+}"#;
+    let project = Project::new("").with("main.gsc", source);
+    let run = |flags: &str| project.cogc(&words(&format!("run main.gsc --lenient --developer {flags}")));
+    let whole = run("-- +set map dawn");
+    let parts =
+        [run("--frames 4 --save slot -- +set map dawn"), run("--frames 3 --load slot --save slot"), run("--load slot")];
+    assert!(whole.has_status(0).says("divide by 0").stdout.contains("57dawnplaying"), "{whole:?}");
+    assert!(whole.stdout.contains("1 11 ann") && parts.iter().all(|part| !part.has_status(0).stdout.is_empty()));
+    assert_eq!(parts.each_ref().map(|part| part.stdout.as_str()).concat(), whole.stdout);
+    assert_eq!(parts.each_ref().map(|part| part.stderr.as_str()).concat(), whole.stderr);
+}
+
+/// The two modes change nothing that a case looks at, so these scripts look at what they do change.
+#[test]
+fn the_test_modes_save_and_reload_before_every_frame() {
+    let project = Project::new("fn update() { args.push(0); print(args.length) }");
+    project.run(&words("--frames 3")).prints("1\n2\n3\n");
+    project.run(&words("--frames 3 --test-mode save")).prints("1\n1\n1\n");
+
+    let source = "import q0shell\nuse edited
+        fn update() { print(edited.FRAME); q0shell.write! \"edited.cog\", \"const FRAME = {time.frame}\" }";
+    let project = Project::new(source).with("edited.cog", "const FRAME = 0");
+    project.run(&words("--frames 3 --root . --test-mode reload")).has_status(0).prints("0\n1\n2\n");
+}

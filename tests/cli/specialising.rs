@@ -132,3 +132,9 @@ fn a_large_program_is_built_from_shared_bodies() {
     };
     assert_eq!([bodies_of(0), bodies_of(13_000)], [0, 1]);
 }
+
+#[test]
+fn explain_leaves_out_what_runs_on_other_cores() {
+    let source = "fn refuse() { for i in range(1000) { try { throw i } catch { } } }\nawait parallel(async refuse())";
+    assert_eq!(explain(source, ""), "explain: no line stayed generic or kept exiting\n");
+}

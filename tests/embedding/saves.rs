@@ -1,6 +1,6 @@
 //! Snapshots of a world, restored in another engine and in the same one.
 
-use super::fixture::{Game, Log, assert_fails, both_ways, every_way};
+use super::fixture::{Game, Log, Way, assert_fails, both_ways, every_jit_way, every_way};
 use cogc::ErrorKind::Refused;
 use cogc::{Engine, Result, Status, Value};
 use std::sync::{Arc, Mutex};
@@ -196,4 +196,114 @@ fn a_host_object_is_saved_through_its_codec_with_those_who_wait_on_it() -> Resul
     script.invoke(&script.function("open").unwrap(), &[])?;
     assert_eq!(log.take(), ["1"]);
     Ok(())
+}
+
+const DOORS: &str = r#"
+fn watch(door, name) { try { door.waittill("open") } finally { print(name) } }
+fn guard(door) { door.endon("open"); while true { wait(0); print("guarding") } }
+fn listen(door) { door.waittill("open"); print("heard") }
+fn open(door) { door.notify("open") }
+fn begin(door) { return thread watch(door, "stopped") }
+fn end(watcher) { watcher.stop(); return watcher.done }
+"#;
+
+fn with_doors(way: &Way, doors: &[Arc<Door>; 2]) -> Result<Game> {
+    way.load_with(DOORS, &|engine| {
+        let (all, same) = (doors.clone(), doors.clone());
+        engine.host_type::<Door>("type Door")?.codec(
+            move |door| vec![u8::from(std::ptr::eq(door, &*all[1]))],
+            move |bytes| Ok::<_, String>(Arc::clone(&same[usize::from(bytes[0])])),
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn threads_that_wait_on_an_object_which_only_the_host_holds_are_saved() {
+    every_jit_way(|way| {
+        let (doors, other_doors) = ([Door, Door].map(Arc::new), [Door, Door].map(Arc::new));
+        let (game, other) = (with_doors(way, &doors)?, with_doors(way, &other_doors)?);
+        game.call("listen", &[Value::host(&doors[0])])?;
+        game.call("guard", &[Value::host(&doors[1])])?;
+        other.engine.world().restore(&game.engine.world().snapshot()?)?;
+        other.step()?;
+        other_doors.iter().try_for_each(|door| other.call("open", &[Value::host(door)]).map(drop))?;
+        other.step()?;
+        assert_eq!(other.log.take(), ["guarding", "heard"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn waiting_on_a_host_object_without_a_codec_is_not_lost_in_silence() -> Result<()> {
+    let (engine, door) = (Engine::new(), Arc::new(Door));
+    engine.host_type::<Door>("type Door")?;
+    let script = engine.load_source("main", DOORS)?;
+    script.invoke(&script.function("listen").unwrap(), &[Value::host(&door)])?;
+    assert_fails(engine.world().snapshot(), Refused, "an object that a thread waits on, which is a Door");
+    // Nothing can wake the thread now.
+    drop(door);
+    engine.world().snapshot().map(drop)
+}
+
+#[test]
+fn no_thread_from_before_a_restore_runs_after_it() {
+    every_jit_way(|way| {
+        let doors = [Door, Door].map(Arc::new);
+        let game = with_doors(way, &doors)?;
+        let (door, map) = (Value::host(&doors[0]), Value::map([("held by", "the host".into())]));
+        let save = game.engine.world().snapshot()?;
+        let mut waiting = game.thread("watch", &[door.clone(), "on a host object".into()])?;
+        assert_eq!(waiting.run(100)?, Status::Waiting);
+        game.call("watch", &[map.clone(), "on a map".into()])?;
+        let watcher = game.call("begin", &[Value::map([("held by", "nobody".into())])])?;
+        let mut unbegun = game.thread("guard", std::slice::from_ref(&door))?;
+
+        game.engine.world().restore(&save)?;
+        assert_eq!((waiting.run(100)?, unbegun.run(100)?), (Status::Finished, Status::Finished));
+        [door, map].into_iter().try_for_each(|object| game.call("open", &[object]).map(drop))?;
+        assert_eq!(game.call("end", &[watcher])?, true.into());
+        game.step()?;
+        assert_eq!(game.log.take(), [""; 0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_restore_that_has_happened_is_no_error() -> Result<()> {
+    let (before, engine) = (Engine::new(), Engine::new());
+    before.load_source("main", "var gold = 0")?.set_global("gold", 7)?;
+    let log = Log::of(&engine);
+    engine.world().compile_source("main", "var gold = 0\nvar gems = quit(4)")?;
+    engine.world().restore(&before.world().snapshot()?)?;
+    assert_eq!(engine.world().script_of(&engine.world().entities()[0]).unwrap().global("gold"), Some(7.into()));
+    assert!(log.take().concat().contains("quit(4)") && engine.world().quit_status() == Some(4));
+    Ok(())
+}
+
+#[test]
+fn q0lang_keeps_its_variables_functions_and_listeners() {
+    both_ways(|way| {
+        let general = "count = 0\nkind = lamp\nlisten mouse.click clicked
+            pb func clicked who {\n  q0shell.print! self.name, who, count, kind == lamp\n}";
+        let (general, frame) = (way.write("general.q0l", general), way.write("frame.q0lang", "count = count + 1"));
+        let start = || {
+            let (engine, log) = way.engine(&[&general, &frame], &|engine| engine.declare("event mouse.click"))?;
+            let scripts = (engine.world().compile(&general)?, engine.world().compile(&frame)?);
+            Ok::<_, cogc::Error>((engine, log, scripts))
+        };
+        let ((first, _, (general, frame)), (second, log, (_, same_frame))) = (start()?, start()?);
+        for (name, runs) in [("a", 1), ("b", 5)] {
+            let entity = first.world().spawn(name)?;
+            first.world().attach(&entity, &general)?;
+            (0..runs).try_for_each(|_| first.world().run(&entity, &frame))?;
+        }
+        assert!(second.world().restore(&first.world().snapshot()?)?.is_clean());
+        for entity in second.world().entities() {
+            second.world().run(&entity, &same_frame)?;
+            second.world().emit(Some(&entity), "mouse.click", &["left".into()])?;
+        }
+        assert_eq!(log.take(), ["a left 2 true", "b left 6 true"]);
+        Ok(())
+    });
 }

@@ -121,7 +121,11 @@ fn a_fingerprint_is_of_the_code_and_nothing_else() {
         let usual = of(source, "var size = 1\n", "")?;
         let renamed = Engine::new().load(way.write("renamed.cog", source))?.fingerprint();
         assert_eq!([renamed, of(&source.replace('\n', "\r\n"), "\u{FEFF}var size = 1\r", "")?], [usual; 2]);
-        assert_eq!(usual.to_string(), "FINGERPRINT", "it is the same on every platform");
+        assert_eq!(
+            usual.to_string(),
+            "f755d505b5faeeed1e7ab96197c7c0261e9c8d5895f54d37cca52900dcd657ca",
+            "it is the same on every platform"
+        );
         assert_eq!(Fingerprint::from_bytes(usual.to_bytes()), usual);
         assert_ne!(of(source, "var size = 2\n", "")?, usual);
         assert_ne!(of(source, "var size = 1\n", "var hp")?, usual);
@@ -204,6 +208,24 @@ fn an_interrupt_ends_the_wait_for_an_endless_job() {
             assert_fails(stepped, Interrupted, "main.cog:2");
         });
         assert_eq!(game.log.take(), ["null"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_job_that_is_queued_behind_endless_ones_arrives_after_a_reload() {
+    jit_only(|way| {
+        let source = "fn spin() { while true { } }
+            fn occupy(cores) { for core in range(cores) { parallel(async spin(), 900) } }
+            fn ask() { print(await parallel(async abs(-7), 0.5)) }";
+        let game = way.load(source)?;
+        game.call("occupy", &[(std::thread::available_parallelism().map_or(1, usize::from) as i64).into()])?;
+        // The workers would take a job that is needed sooner before the endless ones.
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        game.call("ask", &[])?;
+        game.script.reload(source)?;
+        (0..2).try_for_each(|_| game.step())?;
+        assert_eq!(game.log.take(), ["7"]);
         Ok(())
     });
 }

@@ -107,6 +107,11 @@ impl HostLink {
         self.arguments.iter().for_each(|argument| marker.visit(*argument));
     }
 
+    /// What stands for each of the host's objects that it has not dropped.
+    pub fn live_objects(&self) -> impl Iterator<Item = Object> {
+        self.objects.values().filter(|(_, held)| held.strong_count() > 0).map(|(object, _)| *object)
+    }
+
     pub fn trace_all(&self, marker: &mut Marker) {
         self.roots.slots.iter().for_each(|value| marker.visit_later(*value));
         self.objects.values().for_each(|(object, _)| marker.visit_later(*object));

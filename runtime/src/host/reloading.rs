@@ -7,7 +7,6 @@ use super::{Core, HostLink, Raw};
 use crate::error::Result;
 use crate::image::UnitId;
 use crate::reload::ReloadReport;
-use std::path::PathBuf;
 
 /// Stands for a unit, whose id changes at each reload.
 #[derive(Clone, Copy, Debug)]
@@ -53,25 +52,19 @@ impl World {
         self.reload_with(&|_| Edit::Files)
     }
 
-    /// The files that the world's scripts were read from, for a host to watch. After a reload with
-    /// mistakes they include those that it looked for.
-    pub fn source_files(&self) -> Vec<PathBuf> {
-        self.loader().source_files()
-    }
-
     fn reload_with<'e>(&self, edit: &dyn Fn(&Core) -> Edit<'e>) -> Result<Option<ReloadReport>> {
         // Refused now, the reload changes nothing.
         self.begin_running(None, 0)?;
         // The world runs on while the scripts are compiled. Its units keep their ids as long as the loader is held.
-        let mut loader = self.loader();
+        let mut held = self.hold_loader();
         let (declarations, _) = self.host().registry.lock().settings_for_load();
-        let Some(revision) = loader.revise(self.home().access(|core| edit(core)), &declarations)? else {
+        let Some(revision) = held.loader.revise(self.home().access(|core| edit(core)), &declarations)? else {
             return Ok(None);
         };
         self.log_warnings(&revision.warnings);
         let mut running = self.begin_running(None, u64::MAX)?;
-        let report = running.with(|core| core.reload(&mut **loader, &revision).inspect(|_| self.link_host(core)));
-        drop(loader);
+        let report = running.with(|core| core.reload(&mut **held.loader, &revision).inspect(|_| self.link_host(core)));
+        drop(held);
         running.drive();
         // The reload has happened, whatever became of a first value.
         running.log_failure();

@@ -47,7 +47,7 @@ impl World {
     /// Replaces all that is in the world with a [`snapshot`](World::snapshot), which may be from another process.
     ///
     /// The world must have the scripts: [`compile`](World::compile) or [`load`](World::load) them first. If they were edited
-    /// since, the save opens by the rules of a reload, and the report says what was lost. After a refusal nothing has changed.
+    /// since, the save opens by the rules of a reload, and the report says what was lost. After an error nothing has changed.
     ///
     /// The handles of scripts, their functions and entities follow. Any other value keeps what it held.
     pub fn restore(&self, bytes: &[u8]) -> Result<ReloadReport> {
@@ -60,6 +60,9 @@ impl World {
             }
             let loaded = core.read_save(&codecs, bytes).map_err(|refusal| refusal.into_error("save"))?;
             core.forward_handles(&loaded.states);
+            let mut held: Vec<Raw> = core.host.live_objects().map(Raw::from).collect();
+            held.extend_from_slice(core.host.roots.all_mut());
+            core.end_threads_left_behind(held, loaded.states.iter().map(|(_, now)| *now).chain(loaded.refilled));
             for (_, root) in std::mem::take(&mut core.host.postponed) {
                 core.host.roots.remove(root);
             }
@@ -67,7 +70,9 @@ impl World {
             Ok(loaded.report)
         })?;
         running.drive();
-        running.failure.take().map_or(Ok(report), Err)
+        // The restore has happened, whatever became of a first value or of the rest of the saved frame.
+        running.log_failure();
+        Ok(report)
     }
 
     /// The script that is attached to an entity, such as one that [`restore`](World::restore) has brought back.

@@ -15,7 +15,7 @@ use crate::heap::OutOfMemory;
 use crate::image::{Image, UnitId};
 use crate::world::Clock;
 use parking_lot::Mutex;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -30,7 +30,22 @@ pub struct World(Arc<Owner>);
 struct Owner {
     home: Arc<Home>,
     host: Arc<Host>,
+    /// Whoever holds it goes on to wait for the world, so one who may have the world must never wait for it.
     loader: Mutex<Box<dyn Loader>>,
+    /// As the loader last gave them.
+    source_files: Mutex<Vec<PathBuf>>,
+}
+
+/// A world's loader, held.
+pub(super) struct HeldLoader<'world> {
+    pub loader: parking_lot::MutexGuard<'world, Box<dyn Loader>>,
+    source_files: &'world Mutex<Vec<PathBuf>>,
+}
+
+impl Drop for HeldLoader<'_> {
+    fn drop(&mut self) {
+        *self.source_files.lock() = self.loader.source_files();
+    }
 }
 
 impl Drop for Owner {
@@ -89,7 +104,12 @@ impl World {
         let lines = Arc::new(Tray::default());
         let core = Core::new(Box::new(Arc::clone(&lines)), crate::runner::memory::limit(), host.mode);
         let home = Home::new(core.expect("an empty world allocates only small cells"), lines);
-        World(Arc::new(Owner { home, loader: Mutex::new(new_loader(host.linked)), host }))
+        World(Arc::new(Owner {
+            home,
+            loader: Mutex::new(new_loader(host.linked)),
+            source_files: Mutex::default(),
+            host,
+        }))
     }
 
     #[inline]
@@ -134,20 +154,27 @@ impl World {
         // Refused now, the load changes nothing.
         let interrupts_before = self.begin_running(None, 0)?.interrupts_before;
         // The world runs on while the script is compiled.
-        let mut loader = self.0.loader.lock();
+        let mut held = self.hold_loader();
         let (declarations, developer) = self.host().registry.lock().settings_for_load();
-        let Loaded { unit, program, warnings } = loader.load(source, &declarations, developer, self.host().mode)?;
+        let Loaded { unit, program, warnings } =
+            held.loader.load(source, &declarations, developer, self.host().mode)?;
         self.log_warnings(&warnings);
         let mut running = self.begin_running(None, u64::MAX)?;
         let installed =
             program.map_or(Ok(()), |(image, compiler)| running.with(|core| self.install(core, image, compiler)));
-        drop(loader);
+        drop(held);
         running.interrupts_before = interrupts_before;
         Ok(installed.map(|()| (unit, running))?)
     }
 
-    pub(super) fn loader(&self) -> parking_lot::MutexGuard<'_, Box<dyn Loader>> {
-        self.0.loader.lock()
+    pub(super) fn hold_loader(&self) -> HeldLoader<'_> {
+        HeldLoader { loader: self.0.loader.lock(), source_files: &self.0.source_files }
+    }
+
+    /// The files that the world's scripts were read from, for a host to watch. After a reload with
+    /// mistakes they include those that it looked for. It never waits for a load or a reload.
+    pub fn source_files(&self) -> Vec<PathBuf> {
+        self.0.source_files.lock().clone()
     }
 
     pub(super) fn log_warnings(&self, warnings: &str) {

@@ -72,6 +72,7 @@ fn failure(refusal: Refusal) -> Ending {
 impl World {
     /// `transcript` is this world's console.
     pub(super) fn perform_job(&mut self, order: &Order, transcript: &Transcript) -> Outcome {
+        self.heap.set_limit(order.memory_limit);
         if self.heap.wants_collection() {
             self.collect_between_tasks();
         }

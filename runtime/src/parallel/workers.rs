@@ -1,7 +1,8 @@
 //! The OS threads that run one program's parallel calls, and their queue.
 
 use super::worker::{Outcome, Transcript};
-use crate::image::Outline;
+use crate::abi::{Compiler, TestMode};
+use crate::image::{Image, Outline};
 use crate::world::World;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,14 +22,16 @@ pub struct Order {
     pub input: Vec<u8>,
     /// The game time at which it is needed.
     due: f64,
+    pub(super) memory_limit: usize,
     is_cancelled: AtomicBool,
     outcome: Mutex<Option<Outcome>>,
     is_ready: Condvar,
 }
 
 impl Order {
-    pub fn new(input: Vec<u8>, due: f64) -> Arc<Order> {
-        Arc::new(Order { input, due, is_cancelled: false.into(), outcome: None.into(), is_ready: Condvar::new() })
+    pub fn new(input: Vec<u8>, due: f64, memory_limit: usize) -> Arc<Order> {
+        let (is_cancelled, outcome, is_ready) = Default::default();
+        Arc::new(Order { input, due, memory_limit, is_cancelled, outcome, is_ready })
     }
 
     pub fn cancel(&self) {
@@ -59,22 +62,25 @@ struct Queue {
     orders: VecDeque<Arc<Order>>,
     /// The workers that have no job, those that are still starting included.
     idle: usize,
+    /// Those that stay between jobs.
+    permanent: usize,
     is_closed: bool,
 }
 
-#[derive(Default)]
+/// It has the program itself, since a job that is queued at a reload may yet need a new worker for the old one.
 struct Desk {
     queue: Mutex<Queue>,
     has_news: Condvar,
+    image: Image,
+    /// Only ever forked.
+    compiler: Mutex<Option<Box<dyn Compiler>>>,
+    mode: TestMode,
 }
 
 /// Dropping it lets the workers go once they have done what is queued.
 pub struct Workers {
     desk: Arc<Desk>,
-    /// That of their program.
-    pub outline: Arc<Outline>,
-    /// How many more may be started.
-    vacancies: usize,
+    cores: usize,
 }
 
 impl Drop for Workers {
@@ -85,66 +91,75 @@ impl Drop for Workers {
 }
 
 impl Workers {
-    pub fn new(outline: Arc<Outline>) -> Workers {
+    /// For the program that the world has now.
+    pub fn new(world: &mut World) -> Workers {
+        let image = Image { survey: Some(world.catalogue().survey.clone()), ..world.image.clone() };
+        let (compiler, mode) = (world.machine.compiler().fork().into(), world.machine.mode);
         Workers {
-            desk: Arc::default(),
-            outline,
-            vacancies: std::thread::available_parallelism().map_or(1, usize::from),
+            desk: Arc::new(Desk { queue: Mutex::default(), has_news: Condvar::new(), image, compiler, mode }),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
         }
     }
 
-    /// `world` has their program.
-    pub fn add(&mut self, world: &mut World, order: &Arc<Order>) {
+    /// That of their program.
+    pub fn outline(&self) -> &Arc<Outline> {
+        &self.desk.image.outline
+    }
+
+    pub fn add(&self, order: &Arc<Order>) {
         let mut queue = lock(&self.desk.queue);
         let position = queue.orders.partition_point(|other| other.due <= order.due);
         queue.orders.insert(position, Arc::clone(order));
-        let is_short = queue.orders.len() > queue.idle && self.vacancies > 0;
-        drop(queue);
-        self.desk.has_news.notify_one();
-        if is_short && self.hire(world, false) {
-            self.vacancies -= 1;
+        if queue.orders.len() > queue.idle && queue.permanent < self.cores && self.hire(&mut queue, false) {
+            queue.permanent += 1;
         }
+        self.desk.has_news.notify_one();
     }
 
     /// A job that is needed now must not wait behind ones that are needed later, and may be endless.
-    pub fn hurry(&self, world: &mut World, order: &Arc<Order>) {
-        let is_stuck = |queue: &Queue| queue.idle == 0 && queue.orders.iter().any(|other| Arc::ptr_eq(other, order));
-        if is_stuck(&lock(&self.desk.queue)) && !self.hire(world, true) {
+    pub fn hurry(&self, order: &Arc<Order>) {
+        let mut queue = lock(&self.desk.queue);
+        let is_stuck = queue.idle == 0 && queue.orders.iter().any(|other| Arc::ptr_eq(other, order));
+        if is_stuck && !self.hire(&mut queue, true) {
             order.settle(Outcome::failed("the system has no thread to spare for a parallel call"));
         }
     }
 
     /// Gives whether it could. One that is temporary does a single job.
-    fn hire(&self, world: &mut World, is_temporary: bool) -> bool {
-        let Some(compiler) = world.machine.compiler().fork() else { return false };
-        let (mut image, limit, mode) = (world.image.clone(), world.heap.limit(), world.machine.mode);
-        image.survey = Some(world.catalogue().survey.clone());
+    fn hire(&self, queue: &mut Queue, is_temporary: bool) -> bool {
         let desk = Arc::clone(&self.desk);
-        let work = move || {
-            let transcript = Transcript::default();
-            let world = World::new(Box::new(transcript.clone()), usize::MAX, mode);
-            let mut world = world.and_then(|mut world| world.install(image, compiler).map(|()| world)).ok();
-            world.iter_mut().for_each(|world| world.heap.set_limit(limit));
-            while let Some(order) = desk.next_order() {
-                let perform = AssertUnwindSafe(|| world.as_mut().map(|world| world.perform_job(&order, &transcript)));
-                let outcome = catch_unwind(perform).ok().flatten();
-                world = world.filter(|_| outcome.is_some());
-                // Before the result, so that the next job does not seem stuck.
-                lock(&desk.queue).idle += usize::from(!is_temporary);
-                order.settle(outcome.unwrap_or_else(|| Outcome::failed("internal error: a worker has failed")));
-                if is_temporary {
-                    break;
-                }
-            }
-        };
-        let mut queue = lock(&self.desk.queue);
-        let is_hired = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_ok();
+        let is_hired =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || desk.work(is_temporary)).is_ok();
         queue.idle += usize::from(is_hired);
         is_hired
     }
 }
 
 impl Desk {
+    fn work(&self, is_temporary: bool) {
+        let (transcript, mut world) = (Transcript::default(), None);
+        while let Some(order) = self.next_order() {
+            let perform = AssertUnwindSafe(|| {
+                world = world.take().or_else(|| self.new_world(&transcript));
+                world.as_mut().map(|world| world.perform_job(&order, &transcript))
+            });
+            let outcome = catch_unwind(perform).ok().flatten();
+            world = world.filter(|_| outcome.is_some());
+            // Before the result, so that the next job does not seem stuck.
+            lock(&self.queue).idle += usize::from(!is_temporary);
+            order.settle(outcome.unwrap_or_else(|| Outcome::failed("internal error: a worker has failed")));
+            if is_temporary {
+                break;
+            }
+        }
+    }
+
+    fn new_world(&self, transcript: &Transcript) -> Option<Box<World>> {
+        let compiler = lock(&self.compiler).as_ref()?.fork()?;
+        let mut world = World::new(Box::new(transcript.clone()), usize::MAX, self.mode).ok()?;
+        world.install(self.image.clone(), compiler).ok().map(|()| world)
+    }
+
     fn next_order(&self) -> Option<Arc<Order>> {
         let mut queue = lock(&self.queue);
         loop {

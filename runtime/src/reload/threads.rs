@@ -29,7 +29,14 @@ impl Carrier<'_> {
         thread.clear_frames();
         let mut is_noted = false;
         for (frame, held) in frames {
-            let target = match self.matching.move_frame(frame, &held) {
+            let moved = match self.matching.move_frame(frame, &held) {
+                // Only a forged save has such a frame.
+                Move::To { function, pc, .. } if pc.index() >= self.world.image.function(function).ops.len() => {
+                    Move::Stuck("it stands nowhere in the code".to_owned())
+                }
+                moved => moved,
+            };
+            let target = match moved {
                 Move::To { function, pc, registers } => Some((function, pc, registers)),
                 Move::Dropped => None,
                 Move::Stuck(why) => {

@@ -2,7 +2,7 @@
 
 use super::{Loading, SAVE, SteadySince};
 use crate::builtins::{HOOKS, Random};
-use crate::heap::{Object, Value};
+use crate::heap::{Object, OutOfMemory, Value};
 use crate::image::{FunctionId, FunctionKind, LayoutId, Outline, UnitId, entity_slot};
 use crate::reload::{Carried, Census, Kept, Matching, ReloadReport};
 use crate::scene::{SavedScene, is_of_scene};
@@ -15,6 +15,8 @@ pub struct Loaded {
     pub since: SteadySince,
     /// For each entity that the world had and still has, its state before and now. None has been collected yet.
     pub states: Vec<(Object, Object)>,
+    /// The entities and host objects that were filled anew.
+    pub refilled: Vec<Object>,
 }
 
 /// A save that has been read, and is not yet the world's.
@@ -55,7 +57,10 @@ impl World {
         self.heap.set_limit(usize::MAX);
         let loaded =
             match read.and_then(|(parts, carried)| self.audit_parts(&parts, &loading).map(|()| (parts, carried))) {
-                Ok((parts, carried)) => self.take_parts(parts, carried, &units, loading),
+                // The limit is lifted, and half of each world could not run.
+                Ok((parts, carried)) => {
+                    Ok(self.take_parts(parts, carried, &units, loading).expect("the system has no memory left"))
+                }
                 Err(refusal) => {
                     loading.give_back(&mut self.heap);
                     // The write barrier may have noted objects that have the old layouts.
@@ -122,7 +127,7 @@ impl World {
         carried: Option<Carried>,
         units: &Units,
         loading: Loading,
-    ) -> Result<Loaded, Refusal> {
+    ) -> Result<Loaded, OutOfMemory> {
         let Loading { arguments, roots, jobs, borrowed, .. } = loading;
         (self.clock, self.random) = (parts.clock, Random(parts.seed));
         self.globals.arguments = arguments.unwrap_or(self.globals.arguments);
@@ -138,7 +143,8 @@ impl World {
                 (borrowed.fields.get(entity_slot::STATE)?.as_object()?, self.script_state(borrowed.object)?);
             (before.layout() == now.layout()).then_some((before, now))
         });
-        Ok(Loaded { report, since: parts.since, states: states.collect() })
+        let refilled = borrowed.iter().map(|borrowed| borrowed.object).collect();
+        Ok(Loaded { report, since: parts.since, states: states.collect(), refilled })
     }
 }
 

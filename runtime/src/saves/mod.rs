@@ -6,6 +6,7 @@
 //! The scene and the threads each write and read their own part, in their `saving` modules. A load
 //! changes nothing that lasts until all of it has been read and audited.
 
+mod left_behind;
 mod load;
 mod loading;
 

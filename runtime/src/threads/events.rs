@@ -112,6 +112,17 @@ impl World {
         Guard(guard).release();
     }
 
+    /// Whether an event of the object could still wake or end a thread.
+    pub(super) fn is_waited_on(&self, object: Object) -> bool {
+        let lists = self.heap.waiters(object).into_iter().flat_map(|lists| lists.entries());
+        let thread_of = |item: Value| match Ticket::from_value(item) {
+            Some(ticket) => ticket.holder(),
+            None => Guard(item.as_array()?).thread(),
+        };
+        let items = lists.filter_map(|(_, list)| list.as_array()).flat_map(Array::iter);
+        items.filter_map(thread_of).any(|thread| !self.is_done(thread))
+    }
+
     /// The threads in a `waittill` on the object.
     pub(crate) fn threads_waiting_on(&self, object: Object) -> Vec<Thread> {
         let lists = self.heap.waiters(object).into_iter().flat_map(|lists| lists.entries());

@@ -3,7 +3,7 @@
 use super::Task;
 use super::unwind::{Reason, Trace};
 use crate::heap::{Array, Object, Thread, ThreadFlag, ThreadState, Value};
-use crate::image::{FunctionId, Outline, Pc};
+use crate::image::{FunctionId, Pc};
 use crate::parallel::{Ending, Line, Order, Outcome, Workers};
 use crate::wire::{NoCodecs, Party, Reader};
 use crate::world::{self, Unwind, World};
@@ -18,9 +18,9 @@ const PATIENCE: Duration = Duration::from_millis(2);
 
 struct Job {
     order: Arc<Order>,
-    /// The function that makes the call, if it is known. It and the job's errors are numbered as in `outline`.
+    /// The function that makes the call, if it is known. It and the job's errors are numbered as in the workers' program.
     function: Option<FunctionId>,
-    outline: Arc<Outline>,
+    workers: Arc<Workers>,
 }
 
 impl Drop for Job {
@@ -33,7 +33,8 @@ impl Drop for Job {
 pub struct Jobs {
     /// By the address of the thread. It is a root until it ends, since it has a timer or a task.
     under_way: FxHashMap<usize, Job>,
-    workers: Option<Workers>,
+    /// Those that took the last job.
+    workers: Option<Arc<Workers>>,
 }
 
 impl Jobs {
@@ -88,12 +89,13 @@ impl World {
     }
 
     fn order_job(&mut self, thread: Thread, input: Vec<u8>, due: f64, function: Option<FunctionId>) {
-        let (order, outline) = (Order::new(input, due), Arc::clone(&self.image.outline));
-        let current = self.threads.jobs.workers.take().filter(|workers| Arc::ptr_eq(&workers.outline, &outline));
-        let mut workers = current.unwrap_or_else(|| Workers::new(Arc::clone(&outline)));
-        workers.add(self, &order);
-        self.threads.jobs.workers = Some(workers);
-        self.threads.jobs.under_way.insert(thread.cell().address(), Job { order, function, outline });
+        let order = Order::new(input, due, self.heap.limit());
+        let is_current = |workers: &Arc<Workers>| Arc::ptr_eq(workers.outline(), &self.image.outline);
+        let current = self.threads.jobs.workers.take().filter(is_current);
+        let workers = current.unwrap_or_else(|| Arc::new(Workers::new(self)));
+        workers.add(&order);
+        self.threads.jobs.workers = Some(Arc::clone(&workers));
+        self.threads.jobs.under_way.insert(thread.cell().address(), Job { order, function, workers });
     }
 
     /// Its time has come, so the world goes no further until its result has.
@@ -106,16 +108,11 @@ impl World {
     }
 
     fn wait_for_job(&mut self, thread: Thread) {
-        let order = Arc::clone(&self.threads.jobs.under_way[&thread.cell().address()].order);
+        let Job { order, workers, .. } = &self.threads.jobs.under_way[&thread.cell().address()];
         if let Some(outcome) = order.wait(PATIENCE) {
             return self.deliver(thread, outcome);
         }
-        if let Some(workers) = self.threads.jobs.workers.take() {
-            if Arc::ptr_eq(&workers.outline, &self.image.outline) {
-                workers.hurry(self, &order);
-            }
-            self.threads.jobs.workers = Some(workers);
-        }
+        workers.hurry(order);
         self.threads.push(Task::Collect(thread));
         self.heap.fuel.set(0);
         self.stop_if_out_of_fuel();
@@ -150,7 +147,7 @@ impl World {
     }
 
     fn job_in_this_program(&self, thread: Thread) -> Option<&Job> {
-        let is_same = |job: &&Job| Arc::ptr_eq(&job.outline, &self.image.outline) || job.outline == self.image.outline;
+        let is_same = |job: &&Job| *job.workers.outline() == self.image.outline;
         self.threads.jobs.under_way.get(&thread.cell().address()).filter(is_same)
     }
 

@@ -65,7 +65,9 @@ impl Threads {
     pub(crate) fn move_reported(&mut self, new_id: &dyn Fn(FileId) -> Option<FileId>) {
         let nowhere = Place { file: FileId(u32::MAX), line: 0 };
         let moved = |place: Place| new_id(place.file).map_or(nowhere, |file| Place { file, ..place });
-        self.reported = self.reported.iter().map(|place| place.map(moved)).collect();
+        for places in [&mut self.reported, &mut self.gsc.warned] {
+            *places = places.iter().map(|place| place.map(moved)).collect();
+        }
     }
 
     /// The states whose top level is queued, and has not begun.

@@ -65,6 +65,7 @@ impl Encoder<'_> {
         let slot = (0..layout.fields.len()).find(|slot| is_it(object.get(&self.world.heap, *slot)));
         match (layout.kind, slot.map(|slot| tables.text(layout.fields[slot].name))) {
             (_, None) => ".<a thread that waits on it>".to_owned(),
+            (_, Some("<threads>")) => ".<its threads>".to_owned(),
             (_, Some(name)) if name.starts_with("<operand") => ".<an argument>".to_owned(),
             (kind, Some(name)) if kind == LayoutKind::Cell || name.starts_with('<') => String::new(),
             (LayoutKind::Captures, Some(name)) => format!(".<captured {name}>"),

@@ -89,7 +89,8 @@ fn a_save_of_version_1_is_read() {
         let game = way.load(GAME)?;
         play(&game, 3)?;
         let expected = play(&game, 8)?;
-        assert!(game.engine.world().restore(SAVE_V1)?.is_clean() && expected.len() > 20);
+        let report = game.engine.world().restore(SAVE_V1)?;
+        assert!(report.is_clean() && expected.len() == 10, "{report} {expected:?}");
         assert_eq!(play(&game, 8)?, expected);
         Ok(())
     });
@@ -182,7 +183,8 @@ fn a_forged_message_is_refused_or_safe_to_use() {
 #[test]
 fn a_forged_save_is_refused_or_safe_to_run() {
     jit_only(|way| {
-        let (game, mut outcomes) = (way.load(&GAME.replace("parallel(", "("))?, [0, 0]);
+        let (game, mut outcomes) =
+            (way.load(&GAME.replace("parallel(async add(base), 1)", "thread add(base)"))?, [0, 0]);
         let world = game.engine.world();
         play(&game, 3)?;
         let (own, expected) = (world.snapshot()?, play(&game, 2)?);

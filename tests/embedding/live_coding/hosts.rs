@@ -182,6 +182,24 @@ fn a_waiting_gsc_thread_moves_too() {
 }
 
 #[test]
+fn whoever_has_the_world_can_list_its_files_while_a_reload_waits_for_it() {
+    jit_only(|way| {
+        let game = way.load("var list = []")?;
+        let (list, world) = (game.get::<cogc::Array>("list"), game.engine.world());
+        std::thread::scope(|scope| {
+            let reloads = scope.spawn(|| (0..10).try_for_each(|_| game.script.reload("var list = []").map(drop)));
+            while !reloads.is_finished() {
+                let guard = list.write().unwrap();
+                assert_eq!(world.source_files(), [way.path("main.cog").canonicalize().unwrap()]);
+                drop(guard);
+                std::thread::sleep(std::time::Duration::from_micros(200));
+            }
+            reloads.join().unwrap()
+        })
+    });
+}
+
+#[test]
 fn built_scripts_cannot_be_reloaded() {
     built_only(|way| {
         assert_fails(way.load("var a = 1")?.script.reload("var a = 2"), ErrorKind::Refused, "no compiler");

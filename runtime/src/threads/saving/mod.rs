@@ -11,11 +11,11 @@ mod thread;
 use super::jobs::JOB_CODE;
 use super::{Task, Threads};
 use crate::heap::{Cell, Thread, ThreadState, Value};
-use crate::image::{Place, UnitId};
+use crate::image::{Place, Unit, UnitId};
 use crate::saves::Units;
-use crate::wire::{Decoder, Encoder, Numbering, Refusal, ensure};
+use crate::wire::{Decoder, Encoder, Numbering, Refusal, Writer, ensure};
 use crate::world::World;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tasks::SavedTask;
 
 pub struct SavedThreads {
@@ -26,6 +26,8 @@ pub struct SavedThreads {
     tasks: Vec<SavedTask>,
     /// The unit and the line of each error that has been shown.
     reported: Vec<(usize, u32)>,
+    /// Likewise for the warnings of lenient GSC.
+    warned: Vec<(usize, u32)>,
     gsc: Option<crate::builtins::gsc::State>,
 }
 
@@ -48,26 +50,38 @@ impl Encoder<'_> {
             self.out.count(list.len());
             list.iter().try_for_each(|thread| self.root((*thread).into()))?;
         }
+        // The host can hand one of its objects to a script at any time, so no script need be holding it now.
+        let world = &*self.world;
+        let awaited: Vec<_> = world.host.live_objects().filter(|object| world.is_waited_on(*object)).collect();
+        self.root_name = "an object that a thread waits on".into();
+        self.out.count(awaited.len());
+        awaited.into_iter().try_for_each(|object| self.root(object.into()))?;
+        self.root_name = "a running thread".into();
         self.tasks()?;
-        let units = &self.world.image.tables.units;
-        let locate = |place: &Place| {
-            Some((units.iter().position(|unit| unit.file == place.file)? as u64) << 32 | u64::from(place.line))
-        };
-        let mut reported: Vec<u64> = self.world.threads.reported.iter().flatten().filter_map(locate).collect();
-        reported.sort_unstable();
-        self.out.count(reported.len());
-        for place in reported {
-            self.out.number(place >> 32);
-            self.out.number((place as u32).into());
+        for places in [&self.world.threads.reported, &self.world.threads.gsc.warned] {
+            write_places(&mut self.out, &self.world.image.tables.units, places);
         }
         gsc::write(&mut self.out, &self.world.threads.gsc);
         Ok(())
     }
 }
 
+fn write_places(out: &mut Writer, units: &[Unit], places: &FxHashSet<Option<Place>>) {
+    let locate = |place: &Place| {
+        Some((units.iter().position(|unit| unit.file == place.file)? as u64) << 32 | u64::from(place.line))
+    };
+    let mut places: Vec<u64> = places.iter().flatten().filter_map(locate).collect();
+    places.sort_unstable();
+    out.count(places.len());
+    for place in places {
+        out.number(place >> 32);
+        out.number((place as u32).into());
+    }
+}
+
 impl Decoder<'_> {
     pub fn threads(&mut self, units: usize) -> Result<SavedThreads, Refusal> {
-        let (mut timers, mut has_timer, mut reported) = (Vec::new(), Numbering::new(), Vec::new());
+        let (mut timers, mut has_timer) = (Vec::new(), Numbering::new());
         for _ in 0..self.input.count()? {
             let time = self.input.flag()?.then(|| self.input.seconds()).transpose()?;
             for thread in self.threads_in(ThreadState::Sleeping)? {
@@ -77,12 +91,18 @@ impl Decoder<'_> {
         }
         let (at_frame_end, unanswered) =
             (self.threads_in(ThreadState::AtFrameEnd)?, self.threads_in(ThreadState::Waiting)?);
+        for _ in 0..self.input.count()? {
+            let awaited = self.root()?;
+            self.loading.root(awaited);
+        }
         let tasks = self.tasks(units)?;
         ensure(timers.len() == self.loading.sleepers, "a sleeping thread has no timer")?;
-        for _ in 0..self.input.count()? {
-            reported.push((self.input.below(units)?, self.input.number()? as u32));
-        }
-        Ok(SavedThreads { timers, at_frame_end, unanswered, tasks, reported, gsc: gsc::read(&mut self.input)? })
+        let (reported, warned, gsc) = (self.places(units)?, self.places(units)?, gsc::read(&mut self.input)?);
+        Ok(SavedThreads { timers, at_frame_end, unanswered, tasks, reported, warned, gsc })
+    }
+
+    fn places(&mut self, units: usize) -> Result<Vec<(usize, u32)>, Refusal> {
+        (0..self.input.count()?).map(|_| Ok((self.input.below(units)?, self.input.number()? as u32))).collect()
     }
 
     fn threads_in(&mut self, state: ThreadState) -> Result<Vec<Thread>, Refusal> {
@@ -104,7 +124,7 @@ fn in_state(thread: Value, state: ThreadState) -> Result<Thread, Refusal> {
 }
 
 impl World {
-    /// The threads that the world had end where they stand. `jobs` are the parallel calls to begin again.
+    /// The threads that the world had are never woken. `jobs` are the parallel calls to begin again.
     pub(crate) fn take_threads(
         &mut self,
         saved: SavedThreads,
@@ -113,13 +133,6 @@ impl World {
         jobs: Vec<(Thread, Vec<u8>)>,
     ) {
         let mut old = std::mem::take(&mut self.threads);
-        let tasks = old.tasks.iter().chain(old.parked.values().flatten()).filter_map(|task| task.running_thread());
-        let tickets = old.timers.in_order().map(|(_, ticket)| ticket).chain(old.at_frame_end.iter().copied());
-        for thread in tickets.filter_map(|ticket| ticket.holder()).chain(tasks) {
-            thread.set_state(ThreadState::Finished);
-            thread.set_result(&mut self.heap, Value::NULL);
-            thread.release_slots();
-        }
         old.jobs.forget_all();
         let Threads { active_run, last_run, hooks_begun, has_failed, jobs: workers, .. } = old;
         self.threads = Threads { active_run, last_run, hooks_begun, has_failed, jobs: workers, ..Threads::default() };
@@ -155,5 +168,6 @@ impl World {
             units[unit].filter(|unit| unit.1).map(|unit| Some(Place { file: file(unit.0), line }))
         };
         self.threads.reported = saved.reported.into_iter().filter_map(place).collect();
+        self.threads.gsc.warned = saved.warned.into_iter().filter_map(place).collect();
     }
 }
