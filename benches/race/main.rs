@@ -10,6 +10,7 @@ mod modes;
 mod options;
 mod pauses;
 mod programs;
+mod reloads;
 mod runners;
 mod saves;
 mod start_up;
@@ -24,7 +25,7 @@ use std::process::ExitCode;
 type Part = fn(&Track) -> Result<(), String>;
 
 /// Besides the programs.
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 13] = [
     ("gsc", gsc::race),
     ("threads", threads::race),
     ("start_up", start_up::measure),
@@ -32,6 +33,8 @@ const PARTS: [(&str, Part); 11] = [
     ("language_server", language_server::measure),
     ("pauses", pauses::race),
     ("spike", pauses::watch_spikes),
+    ("reload_time", reloads::time),
+    ("reload_memory", reloads::memory),
     ("saves", saves::snapshots),
     ("parallel", saves::parallel),
     ("jit_to_built", modes::jit_to_built),

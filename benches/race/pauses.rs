@@ -2,6 +2,7 @@
 
 use crate::runners::{Peer, Track};
 use crate::support::bench_folder;
+use crate::support::measure::resident_megabytes;
 use crate::support::measure::{Run, measure};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -81,10 +82,7 @@ fn resident_at_warnings(command: &mut Command) -> std::io::Result<Vec<f64>> {
     let (mut child, mut sizes) = (command.stderr(Stdio::piped()).spawn()?, Vec::new());
     for line in BufReader::new(child.stderr.take().expect("it is piped")).lines() {
         if line?.starts_with("[warn]") {
-            let status = Command::new("ps").args(["-o", "rss=", "-p", &child.id().to_string()]).output()?;
-            sizes.extend(
-                String::from_utf8_lossy(&status.stdout).trim().parse::<f64>().map(|kilobytes| kilobytes * 1024.0 / 1e6),
-            );
+            sizes.extend(resident_megabytes(&child));
         }
     }
     child.wait().map(|_| sizes)

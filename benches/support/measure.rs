@@ -54,6 +54,12 @@ pub fn best_in_turns(entrants: &mut [(Command, String)], runs: u32) -> Result<Ve
     Ok(best)
 }
 
+/// Of a process that is still running.
+pub fn resident_megabytes(child: &Child) -> Option<f64> {
+    let status = Command::new("ps").args(["-o", "rss=", "-p", &child.id().to_string()]).output().ok()?;
+    String::from_utf8_lossy(&status.stdout).trim().parse::<f64>().ok().map(|kilobytes| kilobytes * 1024.0 / 1e6)
+}
+
 fn try_measure(command: &mut Command) -> io::Result<Run> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);

@@ -6,6 +6,8 @@
 use super::bench_folder;
 use std::path::{Path, PathBuf};
 
+pub const ONE_FILE_GAMES: [&str; 5] = ["game_battle", "game_dialogue", "game_dungeon", "game_loot", "game_quests"];
+
 pub struct Program {
     pub name: String,
     pub source: PathBuf,
@@ -51,7 +53,7 @@ pub fn write_project(folder: &Path, copies: usize) -> Result<(PathBuf, usize), S
     let write = || -> std::io::Result<(PathBuf, usize)> {
         let (mut entry, mut lines) = (String::new(), 0);
         std::fs::create_dir_all(folder)?;
-        for game in ["game_battle", "game_dialogue", "game_dungeon", "game_loot", "game_quests"] {
+        for game in ONE_FILE_GAMES {
             let source = std::fs::read_to_string(bench_folder("programs").join(game).join("main.cog"))?;
             for copy in 0..copies {
                 std::fs::write(folder.join(format!("{game}_{copy}.cog")), &source)?;
