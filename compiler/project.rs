@@ -83,8 +83,7 @@ impl Project {
 }
 
 fn read_text(path: &Path) -> Result<String, String> {
-    crate::source::decode(&read(path)?)
-        .map_err(|bad| format!("{}:{}: {}", path.display(), bad.readable.split('\n').count(), bad.reason))
+    crate::source::decode(&read(path)?).map_err(|bad| format!("{}:{}: {}", path.display(), bad.line(), bad.reason))
 }
 
 pub fn read_declarations(path: &Path) -> Result<Declarations, String> {

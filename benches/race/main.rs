@@ -9,6 +9,7 @@ mod language_server;
 mod modes;
 mod options;
 mod pauses;
+mod player;
 mod programs;
 mod reloads;
 mod runners;
@@ -25,7 +26,7 @@ use std::process::ExitCode;
 type Part = fn(&Track) -> Result<(), String>;
 
 /// Besides the programs.
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 14] = [
     ("gsc", gsc::race),
     ("threads", threads::race),
     ("start_up", start_up::measure),
@@ -37,6 +38,7 @@ const PARTS: [(&str, Part); 13] = [
     ("reload_memory", reloads::memory),
     ("saves", saves::snapshots),
     ("parallel", saves::parallel),
+    ("player", player::frames),
     ("jit_to_built", modes::jit_to_built),
     ("unspecialised", modes::unspecialised),
 ];

@@ -13,7 +13,7 @@ pub struct Run {
     pub wall_seconds: f64,
     /// Never less than this runner's own few megabytes, which a child starts from.
     pub peak_bytes: f64,
-    stderr: String,
+    pub stderr: String,
 }
 
 impl Run {

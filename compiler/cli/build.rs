@@ -3,6 +3,7 @@
 use super::script::Script;
 use super::{Failure, link, output};
 use crate::codegen::{Listing, object};
+use crate::project::Project;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::path::PathBuf;
@@ -56,7 +57,9 @@ impl Build {
         let is_hosted = declarations.is_some() || matches!(emit, Some(Emit::Obj));
         let (plan, prediction) = self.script.plan(declarations, is_hosted)?;
         if let Some(output) = output {
-            output::refuse_sources(output, &plan.program.tables.files)?;
+            let settings = Project::of(&self.script.file)?.file.into_iter().chain(self.declarations.clone());
+            let settings: Vec<String> = settings.map(|path| path.display().to_string()).collect();
+            output::refuse_sources(output, &[&plan.program.tables.files[..], &settings].concat())?;
         }
         let built = object::build(plan, prediction, listing, progress_bar())?;
         Ok(match (output, emit) {

@@ -85,11 +85,11 @@ impl Check {
     }
 }
 
-/// The file itself. For a game's folder, the scripts that its scenes name, or each of the scenes' mistakes.
+/// The file itself. For a game's folder or one of its `.toml` files, the scripts that its scenes name, or each of the scenes' mistakes.
 fn scripts_at(path: &Path) -> Vec<Result<PathBuf, Failure>> {
     #[cfg(feature = "player")]
-    if cog_player::Project::is_in(path) {
-        return match cog_player::Project::open(path) {
+    if let Some(folder) = super::game::folder_of(path) {
+        return match cog_player::Project::open(folder) {
             Ok(game) => game.scripts().into_iter().map(Ok).collect(),
             Err(error) => error.mistakes().iter().map(|mistake| Err(mistake.clone().into())).collect(),
         };

@@ -9,6 +9,7 @@ use crate::source::{self, Source, Sources};
 use crate::tools::editor::Analysis;
 use crate::tools::format::{format, saved_like};
 use clap::Args;
+use cog_runtime::encoding::decode_as_saved;
 use std::path::{Path, PathBuf};
 
 /// The exit status of `--check` when a file would change.
@@ -90,14 +91,13 @@ impl Fmt {
 
 /// In the encoding, and with the line ends, that the file has.
 fn encoded_like(original: &[u8], formatted: &str) -> Vec<u8> {
-    let as_utf16 = |read: fn([u8; 2]) -> u16, write: fn(u16) -> [u8; 2]| {
-        let units: Vec<u16> = original.as_chunks().0.iter().copied().map(read).collect();
-        saved_like(&String::from_utf16_lossy(&units), formatted).encode_utf16().flat_map(write).collect()
-    };
+    let text = saved_like(&decode_as_saved(original).unwrap_or_default(), formatted);
+    let marked = format!("\u{feff}{text}");
     match original {
-        [0xFF, 0xFE, ..] => as_utf16(u16::from_le_bytes, u16::to_le_bytes),
-        [0xFE, 0xFF, ..] => as_utf16(u16::from_be_bytes, u16::to_be_bytes),
-        _ => saved_like(&String::from_utf8_lossy(original), formatted).into_bytes(),
+        [0xFF, 0xFE, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [0xEF, 0xBB, 0xBF, ..] => marked.into_bytes(),
+        _ => text.into_bytes(),
     }
 }
 

@@ -13,7 +13,7 @@ pub fn print(listing: &str) -> Result<(), String> {
 pub fn refuse_sources(output: &Path, sources: &[String]) -> Result<(), String> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     if sources.iter().any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == existing)) {
-        return Err(format!("{} is one of the program's scripts, so it cannot be the output", output.display()));
+        return Err(format!("{} is one of the program's files, so it cannot be the output", output.display()));
     }
     Ok(())
 }

@@ -36,6 +36,11 @@ fn parse_test_mode(text: &str) -> Result<TestMode, String> {
 
 impl Script {
     pub(super) fn plan(&self, declarations: Option<&Path>, is_hosted: bool) -> Result<(Plan, Prediction), Failure> {
+        #[cfg(feature = "player")]
+        if super::game::folder_of(&self.file).is_some() {
+            let advice = "give the game's folder to 'cogc play DIR' or 'cogc build DIR -o GAME'";
+            return Err(format!("{} is not a script; {advice}", self.file.display()).into());
+        }
         let mut shown = reports::Shown::default();
         shown.gsc = self.gsc.settings(&self.file, &self.root, if is_hosted { Purpose::Host } else { Purpose::Run })?;
         let is_gsc = self.gsc.suit(&self.file)?;

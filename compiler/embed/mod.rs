@@ -68,7 +68,7 @@ fn extended(earlier: Option<Program>, new: Program) -> (Program, UnitId) {
 pub struct JitLoader {
     sources: revising::Sources,
     draft: Option<revising::Draft>,
-    /// What the last revision read, or tried to.
+    /// What the last revision, and the loads that have failed since, read or tried to.
     attempted: Vec<PathBuf>,
     /// For `cogc run`, which has no host to call anything.
     shell: Option<ShellDefaults>,
@@ -86,7 +86,10 @@ impl JitLoader {
     fn load_here(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded> {
         self.sources.drop_outdated_texts();
         self.sources.files.read.clear();
-        let (new, warnings) = compile(&mut self.sources.files, source, developer, host)?;
+        let (new, warnings) = compile(&mut self.sources.files, source, developer, host).inspect_err(|_| {
+            self.attempted.retain(|path| !self.sources.files.read.contains(path));
+            self.attempted.extend_from_slice(&self.sources.files.read);
+        })?;
         let (mut program, unit) = extended(self.installed.as_ref().map(|(program, _)| program.clone()), new.clone());
         self.shell.iter().for_each(|defaults| program.tables.shell = defaults.clone());
         let setting = match &self.installed {

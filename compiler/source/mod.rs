@@ -1,8 +1,6 @@
 //! Source text, and positions in it. Every front end shares these.
 
-mod decode;
-
-pub use decode::decode;
+pub use cog_runtime::decode_text as decode;
 
 cog_runtime::index_type!(
     /// A file in `Sources`. Not a `FileId`: a file may be read and checked, yet be no part of the program.

@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+pub use encoding::{EncodingError, decode_text};
 pub use error::{Error, ErrorKind, Place, Result, TraceEntry};
 pub use guess::did_you_mean;
 pub use host::public::*;
@@ -20,6 +21,8 @@ pub mod abi;
 pub mod builtins;
 #[doc(hidden)]
 pub mod declarations;
+#[doc(hidden)]
+pub mod encoding;
 #[doc(hidden)]
 pub mod guess;
 #[doc(hidden)]

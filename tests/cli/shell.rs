@@ -92,6 +92,29 @@ fn a_link_is_followed_inside_the_root_and_deleted_without_its_target() {
     assert_eq!((project.read("outside/secret"), project.path("outside/new").exists()), (b"kept".into(), false));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_write_replaces_the_whole_file_or_nothing_and_keeps_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let statements = ["\"box/link\", \"new\"", "\"dangling\", 1", "\"ring\", 1", "\"a\", \"x\".repeat(99999)"];
+    let source = attempts(&statements.map(|it| format!("q0shell.write! {it}"))) + "print(q0shell.list())";
+    let project = Project::new(source).with("r/a", "old").with("r/box/b", "");
+    std::fs::set_permissions(project.path("r/a"), PermissionsExt::from_mode(0o600)).unwrap();
+    for (target, link) in [("../a", "r/box/link"), ("made", "r/dangling"), ("ring", "r/ring")] {
+        symlink(target, project.path(link)).unwrap();
+    }
+    // The limit on a file's size stands for a full disk.
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" run game.cog --root r", env!("CARGO_BIN_EXE_cogc")]);
+    let outcome = finish(limited.current_dir(project.path("")));
+    let lines: Vec<&str> = outcome.has_status(0).stdout.lines().collect();
+    assert!(lines[..2] == ["ok"; 2] && lines[2].contains("circle") && lines[3].contains("too large"), "{lines:?}");
+    assert_eq!(lines[4], r#"["a", "box/", "dangling", "made", "ring"]"#);
+    assert_eq!([project.read("r/a"), project.read("r/made")], ["new", "1"].map(Vec::from));
+    assert_eq!(project.path("r/a").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(project.path("r/box/link").is_symlink());
+}
+
 #[test]
 fn what_cannot_be_done_says_why() {
     let cases = [

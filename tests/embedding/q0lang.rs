@@ -68,7 +68,7 @@ fn the_scripts_of_one_entity_share_what_they_set_and_define() {
         assert_eq!((door.position()[0], a.has_tag("door")), (3.5, true));
         world.send(&b, "clicked", &[door.into()])?;
         // As when scenes change.
-        let next = world.renew(&a)?;
+        let next = world.switch_scene(&a, &[])?;
         world.emit(Some(&next), "mouse.click", &["stage".into()])?;
         assert_eq!(log.take(), ["door false 100", "stage false 0"]);
         Ok(())

@@ -118,19 +118,18 @@ fn a_scene_switch_leaves_only_what_is_kept() {
         let [element] = &world.canvas_elements()[..] else { panic!("one element was set") };
         let properties = (element.text.as_deref(), element.visible, element.value);
         assert_eq!((&*element.canvas, &*element.id, properties), ("hud", "score", (Some("5"), Some(false), None)));
-        let stage = world.entities().remove(0);
-        world.clear_scene(std::slice::from_ref(&stage))?;
-        assert!(world.canvas_elements().is_empty() && game.log.take().is_empty());
+        let (stage, hero) = (world.entities().remove(0), world.spawn("hero")?);
+        let next = world.switch_scene(&stage, std::slice::from_ref(&hero))?;
+        assert!(world.canvas_elements().is_empty());
         assert_eq!(
             (Value::from(world.level()).to_string(), Value::from(world.game()).to_string()),
             ("{}".into(), "{ best: 2 }".into())
         );
-        let next = world.renew(&stage)?;
         assert_eq!(
             (game.log.take(), stage.is_alive(), next.name()),
             (vec!["gone".to_owned()], false, "main".to_owned())
         );
-        assert_eq!(world.entities(), [next]);
+        assert_eq!(world.entities(), [hero, next]);
         Ok(())
     });
 }

@@ -92,3 +92,10 @@ pub fn host_in(root: &Path) -> Option<Result<Declarations, String>> {
     let opened = Project::is_in(&folder).then(|| Project::open(&folder))?;
     Some(opened.map(|project| declarations(&project)).map_err(|error| error.mistakes().join("\n")))
 }
+
+/// The game's folder, given that or one of the game's `.toml` files.
+pub fn folder_of(path: &Path) -> Option<PathBuf> {
+    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) && path.is_file();
+    let folder = if is_toml { crate::project::Project::of(path).ok()?.root.join(".") } else { path.into() };
+    Project::is_in(&folder).then_some(folder)
+}

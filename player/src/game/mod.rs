@@ -116,6 +116,8 @@ impl Game {
     pub fn begin(&mut self, project: &Project) {
         let mut state = self.state.lock();
         let same = project.0.scenes.iter().position(|scene| scene.name == state.stage.scene.name);
+        // A bitmap's position may have changed with the edit.
+        state.icon = project.0.settings.icon;
         (state.project, state.next_scene) = (project.clone(), Some(same.unwrap_or(project.0.settings.start)));
         drop(state);
         self.end_tick();
@@ -182,11 +184,10 @@ impl Game {
     }
 
     fn enter(&mut self, index: usize) {
-        let old = self.state.lock().stage.objects.get(&ROOT).map(|root| root.entity.clone()).filter(Entity::is_alive);
-        // The old scene is still there for the `on_destroy` hooks that these run.
-        let renewed = old.and_then(|old| self.note(self.world.renew(&old)));
-        let Some(entity) = renewed.or_else(|| self.note(self.world.spawn(STAGE))) else { return };
-        self.note(self.world.clear_scene(std::slice::from_ref(&entity)));
+        let old = self.state.lock().stage.objects.get(&ROOT).map(|root| root.entity.clone());
+        // The old scene is still there for the `on_destroy` hooks that this runs.
+        let successor = old.and_then(|old| self.note(self.world.switch_scene(&old, &[])));
+        let Some(entity) = successor.or_else(|| self.note(self.world.spawn(STAGE))) else { return };
 
         let scene = Arc::clone(&self.project().0.scenes[index]);
         let imports: Vec<String> = self.imports_of(&scene.objects[ROOT]).map(str::to_owned).collect();

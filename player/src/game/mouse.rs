@@ -21,6 +21,25 @@ pub struct Mouse {
 }
 
 impl Game {
+    /// For while no tick can run. Of the events that wait, it keeps the last of each key, of the button
+    /// and of the pointer, so that the game goes on with them as they then are.
+    pub fn put_off(&self, events: &mut Vec<Event>) {
+        let mut kept = Vec::new();
+        for event in events.drain(..) {
+            kept.retain(|earlier| !event.supersedes(*earlier));
+            if !self.toggles_console(event) && !matches!(event, Event::Wheel(_)) {
+                kept.push(event);
+            }
+        }
+        *events = kept;
+    }
+
+    fn toggles_console(&self, event: Event) -> bool {
+        let toggles = matches!(event, Event::Key(key, true) if Key::named(CONSOLE_KEY) == Ok(key));
+        self.console.lock().is_hidden ^= toggles;
+        toggles
+    }
+
     pub(super) fn take_event(&mut self, event: Event) {
         let mut state = self.state.lock();
         let (settings, input) = (&state.project.0.settings, &state.input);
@@ -28,7 +47,7 @@ impl Game {
         match event {
             Event::Key(key, is_down) => {
                 state.input.set_key(key, is_down);
-                self.console.lock().is_hidden ^= is_down && Key::named(CONSOLE_KEY) == Ok(key);
+                self.toggles_console(event);
             }
             Event::Move(to) => {
                 state.input.pointer = to;

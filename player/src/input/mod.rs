@@ -60,6 +60,19 @@ pub enum Event {
     Leave,
 }
 
+impl Event {
+    /// Whether nothing is left of what an earlier event did to the state.
+    pub fn supersedes(self, earlier: Event) -> bool {
+        match (self, earlier) {
+            (Event::Key(key, _), Event::Key(other, _)) => key == other,
+            (Event::Button(_), Event::Button(_)) | (Event::Move(_) | Event::Leave, Event::Move(_) | Event::Leave) => {
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Input {
     held: Keys,

@@ -30,9 +30,12 @@ pub fn list(root: &Path, folder: &str, extensions: &[&str]) -> Vec<String> {
         if name.starts_with('.') {
             continue;
         }
-        if path.is_dir() && folder.matches('/').count() < DEEPEST {
+        // Live coding lists these again and again, and only a link needs another question to the system.
+        let kind = entry.file_type().ok().filter(|kind| !kind.is_symlink());
+        let Some(kind) = kind.or_else(|| Some(path.metadata().ok()?.file_type())) else { continue };
+        if kind.is_dir() && folder.matches('/').count() < DEEPEST {
             found.extend(list(root, &format!("{folder}{name}/"), extensions));
-        } else if path.is_file() && has_extension(&name, extensions) {
+        } else if kind.is_file() && has_extension(&name, extensions) {
             found.push(format!("{folder}{name}"));
         }
     }
@@ -111,18 +114,6 @@ impl Files {
     }
 }
 
-/// UTF-8, or UTF-16 with its mark, with every kind of line end made `\n`.
 pub fn decode(shown: &str, bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
-            format!("{shown}:{line}: this is not UTF-8 text; save the file as UTF-8")
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
+    cog_runtime::decode_text(bytes).map_err(|error| format!("{shown}:{}: {error}; save it as UTF-8", error.line()))
 }

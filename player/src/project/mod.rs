@@ -3,7 +3,7 @@
 pub mod files;
 pub mod reader;
 
-use crate::scene::{Assets, Scene};
+use crate::scene::{Assets, Context, Scene};
 use files::Files;
 use reader::{Mistakes, Source, Table};
 use std::path::{Path, PathBuf};
@@ -35,11 +35,15 @@ pub struct Settings {
 
 /// Why a project cannot be opened. It prints as one `error:` line for each mistake.
 #[derive(Clone, Debug)]
-pub struct ProjectError(pub(crate) Vec<String>);
+pub struct ProjectError {
+    pub(crate) mistakes: Vec<String>,
+    /// Writing one of these would mend a mistake.
+    pub(crate) missing_scripts: Vec<PathBuf>,
+}
 
 impl std::fmt::Display for ProjectError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "error: {}", self.0.join("\nerror: "))
+        write!(out, "error: {}", self.mistakes.join("\nerror: "))
     }
 }
 
@@ -48,11 +52,15 @@ impl std::error::Error for ProjectError {}
 impl ProjectError {
     /// Each starts with its file and line, if it has them.
     pub fn mistakes(&self) -> &[String] {
-        &self.0
+        &self.mistakes
     }
 
     fn one(message: String) -> ProjectError {
-        ProjectError(vec![message])
+        ProjectError::all(vec![message])
+    }
+
+    fn all(mistakes: Vec<String>) -> ProjectError {
+        ProjectError { mistakes, missing_scripts: Vec::new() }
     }
 
     pub(crate) fn check(mut mistakes: Vec<(String, usize, String)>) -> Result<(), ProjectError> {
@@ -60,7 +68,7 @@ impl ProjectError {
         mistakes.sort();
         mistakes.dedup();
         let lines: Vec<_> = mistakes.iter().map(|(file, line, message)| format!("{file}:{line}: {message}")).collect();
-        if lines.is_empty() { Ok(()) } else { Err(ProjectError(lines)) }
+        if lines.is_empty() { Ok(()) } else { Err(ProjectError::all(lines)) }
     }
 }
 
@@ -105,7 +113,7 @@ impl Project {
     }
 
     pub(crate) fn of(files: Files) -> Result<Project, ProjectError> {
-        let (mistakes, assets) = (Mistakes::default(), Assets::read(&files).map_err(ProjectError)?);
+        let (mistakes, assets) = (Mistakes::default(), Assets::read(&files).map_err(ProjectError::all)?);
         let is_text = |name: &&String| *name == files::SETTINGS || name.starts_with(files::SCENES);
         let mut sources = Vec::new();
         for name in files.contents.keys().filter(is_text) {
@@ -122,18 +130,18 @@ impl Project {
                 .map(|(_, source, entries)| Table::new(source, entries, "a scene"))
         };
 
+        let context = Context::new(&files, &assets);
         let scene_files = files.under(files::SCENES).filter(|(name, ..)| !name.contains('/'));
         let scenes: Vec<_> = scene_files
-            .filter_map(|(name, path, _)| {
-                Some(Arc::new(Scene::read(name, table_of(path)?, &table_of, &files, &assets)))
-            })
+            .filter_map(|(name, path, _)| Some(Arc::new(Scene::read(name, table_of(path)?, &table_of, &context))))
             .collect();
         let settings = table_of(files::SETTINGS).map(|table| Settings::read(table, &files, &scenes, &assets));
         let (Some(settings), false) = (settings, scenes.is_empty()) else {
             let example = files.shown("scenes/main.toml");
             return Err(ProjectError::one(format!("the project has no scene file, such as {example}")));
         };
-        ProjectError::check(mistakes.take())?;
+        let missing_scripts = context.missing_scripts.into_inner();
+        ProjectError::check(mistakes.take()).map_err(|error| ProjectError { missing_scripts, ..error })?;
         drop(parsed);
         let project = Project(Arc::new(Content { files, settings, assets, scenes }));
         crate::host::check_names(&project).map(|()| project)

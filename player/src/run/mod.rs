@@ -1,7 +1,9 @@
 //! Runs a game to its end: against the clock in a window, or as fast as it goes without one.
 
 mod live;
+mod outputs;
 mod shipped;
+mod stats;
 mod watchdog;
 
 use crate::draw::Painter;
@@ -11,9 +13,9 @@ use crate::project::Project;
 use crate::window::{self, Window};
 use cog_runtime::{Engine, Storage};
 use live::Live;
+use stats::Stats;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use tiny_skia::Pixmap;
 use watchdog::Watchdog;
 
 const UNCAUGHT_ERROR: u8 = 1;
@@ -26,7 +28,7 @@ const MOST_CATCHING_UP: u32 = 16;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Run without a window, and without waiting for the clock.
+    /// Run without a window, without waiting for the clock, and with storage that starts empty and is not saved.
     pub headless: bool,
     /// Stop after this many frames that follow frame 0.
     pub frames: Option<u64>,
@@ -62,9 +64,10 @@ fn try_to_play(project: &Project, engine: Engine, options: &Options) -> Result<u
             replay.as_ref().and_then(Replay::last_frame).ok_or("--headless needs --frames N, to know when to stop")?
         }
     };
+    outputs::check(options, project)?;
     let Some(game) = Game::new(project, engine) else { return Ok(NOT_STARTED) };
     // What an earlier run stored must not change a replay, nor a replay what is stored.
-    let is_replay = replay.is_some() || options.record.is_some();
+    let is_replay = options.headless || replay.is_some() || options.record.is_some();
     game.world.set_storage(if is_replay { Storage::in_memory() } else { Storage::of_game(&project.0.settings.name) });
 
     let settings = &project.0.settings;
@@ -80,7 +83,7 @@ fn try_to_play(project: &Project, engine: Engine, options: &Options) -> Result<u
         replay: replay.unwrap_or_default(),
         frame: 0,
         last,
-        times: options.stats.then(Vec::new),
+        stats: options.stats.then(Stats::start),
     };
     session.watchdog.watch(|| session.game.begin(project));
     match window {
@@ -92,7 +95,7 @@ fn try_to_play(project: &Project, engine: Engine, options: &Options) -> Result<u
         let png = session.painter.draw(&session.game).encode_png().map_err(|error| error.to_string())?;
         std::fs::write(path, png).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
-    session.times.into_iter().for_each(show_times);
+    session.stats.into_iter().for_each(|stats| say(&stats.summary()));
     let (status, has_failed) = (session.game.world.quit_status().unwrap_or(0), session.game.console.lock().has_failed);
     Ok(if status == 0 && has_failed { UNCAUGHT_ERROR } else { status })
 }
@@ -105,8 +108,7 @@ struct Session {
     recorder: Option<Recorder>,
     frame: u64,
     last: u64,
-    /// How long each frame's ticks and drawing took, if that is asked for.
-    times: Option<Vec<Duration>>,
+    stats: Option<Stats>,
 }
 
 impl Session {
@@ -122,18 +124,13 @@ impl Session {
         Ok(())
     }
 
-    fn draw(&mut self, began: Instant) -> &Pixmap {
-        let frame = self.painter.draw(&self.game);
-        self.times.iter_mut().for_each(|times| times.push(began.elapsed()));
-        frame
-    }
-
     fn run_headless(&mut self) -> Result<(), String> {
+        self.stats.iter_mut().for_each(Stats::resume);
         while !self.is_over() && !self.game.is_stuck.get() {
-            let began = Instant::now();
             self.tick(Vec::new())?;
-            if self.times.is_some() {
-                self.draw(began);
+            if let Some(stats) = &mut self.stats {
+                self.painter.draw(&self.game);
+                stats.end_frame(self.frame);
             }
         }
         Ok(())
@@ -143,21 +140,26 @@ impl Session {
         let mut live = (!self.game.project().0.files.is_packed).then(|| Live::new(&self.game));
         let (mut due, mut events, mut appearance) = (Instant::now(), Vec::new(), None);
         while !self.is_over() && window.poll(&mut events)? {
-            if live.as_mut().is_some_and(|live| live.has_edits(&self.game)) {
+            if let Some(live) = &mut live
+                && live.has_edits()
+            {
                 let mut changed = None;
-                self.watchdog.watch(|| changed = live::take_edits(&mut self.game));
+                self.watchdog.watch(|| changed = live.take_edits(&mut self.game));
                 changed.into_iter().for_each(|project| self.watchdog.watch(|| self.game.begin(&project)));
+                window.set_title(&self.game.project().0.settings.title)?;
                 (due, appearance) = (Instant::now(), None);
             }
+            self.stats.iter_mut().for_each(Stats::resume);
             let (began, project) = (Instant::now(), self.game.project());
             let step = Duration::from_secs(1) / project.0.settings.fps;
             due = due.max(began.checked_sub(step * (MOST_CATCHING_UP - 1)).unwrap_or(began));
             while due <= began && !self.is_over() {
                 due += step;
-                let events = std::mem::take(&mut events);
                 // A game that is stuck shows its console until an edit mends it.
-                if !self.game.is_stuck.get() {
-                    self.tick(events)?;
+                if self.game.is_stuck.get() {
+                    self.game.put_off(&mut events);
+                } else {
+                    self.tick(std::mem::take(&mut events))?;
                 }
             }
             let state = self.game.state.lock();
@@ -168,7 +170,8 @@ impl Session {
                 let bitmap = icon.and_then(|icon| project.0.assets.bitmaps.get(icon));
                 window.set_icon(&window::icon(bitmap.map(|(_, bitmap)| &**bitmap)))?;
             }
-            window.show(self.draw(began))?;
+            window.show(self.painter.draw(&self.game))?;
+            self.stats.iter_mut().for_each(|stats| stats.end_frame(self.frame));
             if self.game.is_stuck.get() && self.last != u64::MAX {
                 break;
             }
@@ -176,19 +179,4 @@ impl Session {
         }
         Ok(())
     }
-}
-
-fn show_times(mut times: Vec<Duration>) {
-    times.sort();
-    let at = |part: usize| {
-        times.get(times.len().saturating_sub(1) * part / 100).map_or(0.0, |time| time.as_secs_f64() * 1e3)
-    };
-    let mean = times.iter().sum::<Duration>().as_secs_f64() * 1e3 / times.len().max(1) as f64;
-    say(&format!(
-        "{} frames: mean {mean:.2} ms, median {:.2} ms, 99th percentile {:.2} ms, longest {:.2} ms",
-        times.len(),
-        at(50),
-        at(99),
-        at(100)
-    ));
 }

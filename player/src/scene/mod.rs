@@ -21,7 +21,9 @@ use crate::geometry::{Color, Placement};
 use crate::project::files::{self, Files, SCRIPT_EXTENSIONS};
 use crate::project::reader::{Item, Layer, Table};
 use cog_runtime::did_you_mean;
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use timeline::Timeline;
 
@@ -50,9 +52,14 @@ pub struct Scene {
 pub struct Context<'a> {
     files: &'a Files,
     assets: &'a Assets,
+    pub missing_scripts: RefCell<Vec<PathBuf>>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(files: &'a Files, assets: &'a Assets) -> Context<'a> {
+        Context { files, assets, missing_scripts: RefCell::default() }
+    }
+
     /// A path from the project's root.
     fn script(&self, item: Item) -> Option<String> {
         let name = item.text()?.replace('\\', "/").trim_start_matches("./").to_owned();
@@ -65,6 +72,7 @@ impl Context<'_> {
         {
             return Some(name);
         }
+        self.missing_scripts.borrow_mut().push(self.files.root.join(&name));
         let known = files::list(&self.files.root, "", SCRIPT_EXTENSIONS);
         let spelled_out =
             [format!("{}.cog", name.replace('.', "/")), format!("scripts/{name}"), format!("scripts/{name}.cog")];
@@ -106,11 +114,9 @@ impl Scene {
         name: &str,
         own: Table<'a>,
         table_of: &dyn Fn(&str) -> Option<Table<'a>>,
-        files: &Files,
-        assets: &Assets,
+        context: &Context,
     ) -> Scene {
-        let context = &Context { files, assets };
-        let shared = files.under(files::SCENES).filter(|(name, ..)| name.contains('/'));
+        let shared = context.files.under(files::SCENES).filter(|(name, ..)| name.contains('/'));
         let paths: Vec<&str> = shared.map(|(_, path, _)| path).collect();
         let included =
             own.list("include").into_iter().filter_map(|path| path.one_of("shared scene file", paths.iter().copied()));

@@ -156,7 +156,15 @@ impl Stage {
         let (key, name) = (self.next_key, entity.name());
         let template = self.scene.templates.iter().find(|template| template.name == name);
         self.next_key += 1;
+        let [x, y, _] = entity.position();
         self.appear(key, template.cloned().unwrap_or_default(), entity.clone());
+        // A position that was given counts whole, though one of its parts be zero.
+        if [x, y] != [0.0; 2] && x.is_finite() && y.is_finite() {
+            let object = self.object_mut(key);
+            object.set(Placement::X, x.into());
+            object.set(Placement::Y, y.into());
+            object.reconcile();
+        }
         key
     }
 

@@ -1,4 +1,4 @@
-//! The game's window. Each platform's `Window` has the same five functions.
+//! The game's window. Each platform's `Window` has the same functions.
 
 #[cfg_attr(any(windows, target_os = "macos"), path = "native.rs")]
 #[cfg_attr(not(any(windows, target_os = "macos")), path = "x11.rs")]

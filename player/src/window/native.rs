@@ -54,6 +54,12 @@ impl Window {
         })
     }
 
+    pub fn set_title(&mut self, title: &str) -> Outcome {
+        title.clone_into(&mut self.title);
+        self.inner.set_title(title);
+        Ok(())
+    }
+
     /// minifb chooses a window's frame only as it opens one.
     pub fn set_decorated(&mut self, is_decorated: bool) -> Outcome {
         if std::mem::replace(&mut self.is_decorated, is_decorated) == is_decorated {

@@ -69,14 +69,14 @@ impl Window {
 
         window.close = window.atom("WM_DELETE_WINDOW")?;
         window.set_numbers("WM_PROTOCOLS", AtomEnum::ATOM.into(), &[window.close])?;
-        let text = window.atom("UTF8_STRING")?;
-        let names = [
-            ("WM_NAME", if title.is_ascii() { AtomEnum::STRING.into() } else { text }, title),
-            ("_NET_WM_NAME", text, title),
-        ];
-        for (property, kind, name) in names.into_iter().chain([("WM_CLASS", AtomEnum::STRING.into(), "cog\0Cog\0")]) {
-            window.connection.change_property8(PropMode::REPLACE, id, window.atom(property)?, kind, name.as_bytes())?;
-        }
+        window.connection.change_property8(
+            PropMode::REPLACE,
+            id,
+            AtomEnum::WM_CLASS,
+            AtomEnum::STRING,
+            b"cog\0Cog\0",
+        )?;
+        window.set_title(title)?;
         window.read_keyboard()?;
         window.connection.map_window(id)?;
         Ok(window)
@@ -100,6 +100,21 @@ impl Window {
         let keys = mapping.keysyms.chunks(mapping.keysyms_per_keycode.max(1).into());
         let keys = keys.map(|symbols| symbols.iter().find_map(|symbol| key_of(*symbol)));
         self.keys = std::iter::repeat_n(None, first.into()).chain(keys).collect();
+        Ok(())
+    }
+
+    pub fn set_title(&mut self, title: &str) -> Outcome {
+        let text = self.atom("UTF8_STRING")?;
+        let old_kind = if title.is_ascii() { AtomEnum::STRING.into() } else { text };
+        for (property, kind) in [("WM_NAME", old_kind), ("_NET_WM_NAME", text)] {
+            self.connection.change_property8(
+                PropMode::REPLACE,
+                self.id,
+                self.atom(property)?,
+                kind,
+                title.as_bytes(),
+            )?;
+        }
         Ok(())
     }
 

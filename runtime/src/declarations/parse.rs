@@ -2,6 +2,7 @@
 
 use super::scanner::{Parsed, Scanner};
 use super::{Declaration, Declarations, HostConstant, HostFunction, HostKind, HostParameter, HostType, Literal};
+use crate::encoding::with_plain_line_ends;
 use std::fmt;
 
 const STARTS: &str = "'fn', 'leaf fn', 'get', 'set', 'const', 'event', 'type', 'library' or 'hook'";
@@ -43,10 +44,6 @@ impl Declarations {
         read_each(text, |declaration| declarations.add(declaration))?;
         Ok(declarations)
     }
-}
-
-pub(super) fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn read_each(text: &str, mut take: impl FnMut(Declaration) -> Parsed<()>) -> Result<(), Mistake> {

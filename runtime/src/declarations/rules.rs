@@ -1,9 +1,9 @@
 //! What a host may declare: each declaration alone, and beside the others.
 
-use super::parse::with_plain_line_ends;
 use super::scanner::continues_name;
 use super::{Declaration, Declarations, HostFunction, HostKind, HostParameter};
 use crate::builtins::{self, Owner};
+use crate::encoding::with_plain_line_ends;
 use crate::guess::did_you_mean;
 use crate::image::LayoutId;
 

@@ -163,18 +163,21 @@ impl World {
         self.run_queued(|core| core.own_entity(entity).map(|entity| core.destroy(entity)))
     }
 
-    /// Destroys an entity, and makes another of the same name that has no script, as for the stage
-    /// when scenes change. The new one takes over what q0lang scripts have set, defined and subscribed to.
-    pub fn renew(&self, entity: &Entity) -> Result<Entity> {
-        let successor = self.spawn(&entity.name())?;
-        self.home().access(|core| {
-            core.with_room(|core| Ok(core.hand_over(core.own_entity(entity)?, core.own_entity(&successor)?)?))
-        })?;
-        self.destroy(entity).map(|()| successor)
+    /// Ends a scene: destroys every entity but those to keep, then empties `level` and the canvases.
+    ///
+    /// `stage` is the entity that has the scene's own script. Gives the next scene's, which has the same name
+    /// and no script, and takes over what q0lang scripts have set, defined and subscribed to.
+    pub fn switch_scene(&self, stage: &Entity, keep: &[Entity]) -> Result<Entity> {
+        let successor = self.spawn(&stage.name())?;
+        let handed_over = self.home().access(|core| {
+            core.with_room(|core| Ok(core.hand_over(core.own_entity(stage)?, core.own_entity(&successor)?)?))
+        });
+        let kept: Vec<Entity> = keep.iter().chain([&successor]).cloned().collect();
+        let outcome = handed_over.and_then(|()| self.destroy(stage).and(self.clear_scene(&kept)));
+        outcome.inspect_err(|_| _ = self.destroy(&successor)).map(|()| successor)
     }
 
-    /// Ends a scene: destroys every entity but those to keep, then empties `level` and the canvases.
-    pub fn clear_scene(&self, keep: &[Entity]) -> Result<()> {
+    fn clear_scene(&self, keep: &[Entity]) -> Result<()> {
         // An `on_destroy` may spawn more, and one that always does must not hold the scene up for ever.
         const ROUNDS: usize = 8;
         let mut outcome = Ok(());

@@ -171,8 +171,8 @@ impl World {
         HeldLoader { loader: self.0.loader.lock(), source_files: &self.0.source_files }
     }
 
-    /// The files that the world's scripts were read from, for a host to watch. After a reload with
-    /// mistakes they include those that it looked for. It never waits for a load or a reload.
+    /// The files that the world's scripts were read from, for a host to watch. After a load or a reload
+    /// with mistakes they include those that it looked for. It never waits for either.
     pub fn source_files(&self) -> Vec<PathBuf> {
         self.0.source_files.lock().clone()
     }

@@ -3,9 +3,11 @@
 //! Paths are checked as text, for a clear message. What really confines them is `cap_std`, which
 //! resolves each one beneath an open handle, so that no symbolic link leads out, however late it is made.
 
+use crate::encoding::decode_as_saved;
 use cap_std::fs::{Dir, OpenOptions};
 use std::io::{Error, ErrorKind, Read, Result, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub struct Folder {
     root: PathBuf,
@@ -60,18 +62,38 @@ fn make_folders(root: &Dir, path: &Path) -> Result<()> {
     }
 }
 
-/// As editors save text: UTF-8 with or without a byte order mark, or UTF-16 with one.
-fn decode(mut bytes: Vec<u8>) -> Option<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ => {
-            bytes.drain(..if bytes.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 });
-            return String::from_utf8(bytes).ok();
+/// Where a write to the path ends up. `root` still refuses a target that is outside it.
+fn through_links(root: &Dir, mut path: PathBuf) -> Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    for _ in 0..MOST_LINKS {
+        if !root.symlink_metadata(&path).is_ok_and(|found| found.is_symlink()) {
+            return Ok(path);
+        }
+        path = path.with_file_name(root.read_link(&path)?);
+    }
+    refusal("its symbolic links go round in a circle")
+}
+
+/// Writes a file beside the old one and renames it over that, so that nobody ever sees a part of the text.
+fn replace(root: &Dir, path: &Path, text: &str) -> Result<()> {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    // A rename would not ask whether the old file may be written.
+    let permissions = match root.open_with(path, OpenOptions::new().write(true)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        old => Some(old?.metadata()?.permissions()),
+    };
+    let (staged, mut file) = loop {
+        let staged = path.with_file_name(format!(".cog-{}-{}.new", std::process::id(), COUNT.fetch_add(1, Relaxed)));
+        match root.open_with(&staged, OpenOptions::new().write(true).create_new(true)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            file => break (staged, file?),
         }
     };
-    let (units, []) = bytes[2..].as_chunks() else { return None };
-    char::decode_utf16(units.iter().copied().map(unit)).map(|decoded| decoded.ok()).collect()
+    // It fails only on a file system that has no permissions.
+    permissions.into_iter().for_each(|permissions| _ = file.set_permissions(permissions));
+    let written = file.write_all(text.as_bytes());
+    drop(file);
+    written.and_then(|()| root.rename(&staged, root, path)).inspect_err(|_| _ = root.remove_file(&staged))
 }
 
 impl Folder {
@@ -115,16 +137,17 @@ impl Folder {
         }
         let mut bytes = Vec::new();
         root.open(&path)?.read_to_end(&mut bytes)?;
-        decode(bytes).map_or_else(|| refusal("it is not UTF-8 text"), Ok)
+        decode_as_saved(&bytes).map_err(|bad| Error::other(format!("line {} is not UTF-8 text", bad.line())))
     }
 
     pub fn write(&mut self, path: &str, text: &str, appends: bool) -> Result<()> {
         let (path, root) = (beneath_root(path)?, self.open()?);
         path.parent().map_or(Ok(()), |parent| make_folders(root, parent))?;
         root.metadata(&path).map_or(Ok(()), |metadata| require_file(&metadata))?;
-        let mut options = OpenOptions::new();
-        options.create(true).write(true).append(appends).truncate(!appends);
-        root.open_with(&path, &options)?.write_all(text.as_bytes())
+        match appends {
+            true => root.open_with(&path, OpenOptions::new().create(true).append(true))?.write_all(text.as_bytes()),
+            false => replace(root, &through_links(root, path)?, text),
+        }
     }
 
     pub fn exists(&mut self, path: &str) -> Result<bool> {

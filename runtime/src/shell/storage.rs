@@ -1,5 +1,6 @@
 //! Where a game's settings are kept: one small file, which is only ever replaced whole.
 
+use crate::encoding::decode_as_saved;
 use std::fs::File;
 use std::io::{Error, ErrorKind, Result, Write};
 use std::path::PathBuf;
@@ -85,9 +86,9 @@ impl Storage {
         if let Place::Memory(text) = &self.0 {
             return Ok(text.clone());
         }
-        match std::fs::read_to_string(self.folder()?.join(FILE)) {
+        match std::fs::read(self.folder()?.join(FILE)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            read => read.map(Some),
+            read => decode_as_saved(&read?).map(Some).map_err(|_| Error::other("it is not UTF-8 text")),
         }
     }
 

@@ -58,7 +58,7 @@ fn a_light_shows_colours_as_drawn_and_fades_to_its_edge() {
 
 #[test]
 fn each_light_command_changes_the_picture() {
-    let cases: &[(&str, &[(usize, usize, Rgb)])] = &[
+    let cases: &[(&str, &[Spot])] = &[
         ("q0light.off! \"lamp\"", &[(20, 20, BLACK)]),
         ("q0light.off! \"lamp\"\nq0light.on! \"lamp\"", &[(20, 20, AS_DRAWN)]),
         ("q0light.move! \"lamp\", 80, 60", &[(20, 20, BLACK), (80, 60, AS_DRAWN)]),

@@ -44,11 +44,10 @@ fn every_mistake_in_a_scene_is_listed_with_its_line_and_a_guess() {
 
 #[test]
 fn a_project_that_cannot_be_opened_says_why() {
-    let cases: [(&str, &[u8], &str); 6] = [
+    let cases: [(&str, &[u8], &str); 5] = [
         ("cog.toml", b"[game]\nstart = 'mian'", "cog.toml:2: there is no scene 'mian', did you mean 'main'?"),
         ("cog.toml", b"[game]\nwidth = 0", "cog.toml:2: 'width' must be from 1 to 8192, not 0"),
         ("scenes/main.toml", b"\nx = = 1", "main.toml:2: "),
-        ("scenes/main.toml", b"\n# caf\xE9", "main.toml:2: this is not UTF-8 text"),
         ("scenes/main.toml", b"[[object]]\nname = 'input'", "main.toml:2: an object cannot be named 'input'"),
         ("bitmaps/a.png", b"GIF89a", "a.png is not a PNG image"),
     ];
@@ -56,28 +55,30 @@ fn a_project_that_cannot_be_opened_says_why() {
         let outcome = Game::new("", "").with(file, contents).cogc(&["play", "--headless", "--frames", "1"]);
         assert!(outcome.status == 2 && outcome.stderr.contains(message), "{outcome:?}");
     }
+    for command in [&["run", "."][..], &["build", "cog.toml", "-o", "out"]] {
+        Game::new("", "")
+            .cogc(command)
+            .has_status(2)
+            .says("is not a script; give the game's folder to 'cogc play DIR'");
+    }
     assert!(Game::new("", "").cogc(&["play", "scenes"]).stderr.contains("has no cog.toml"));
     assert!(Game::new("", "").cogc(&["play", "--headless"]).stderr.contains("needs --frames N"));
 }
 
 #[test]
-fn a_scene_can_be_saved_as_windows_saves_it() {
-    let text = "\u{FEFF}background = '#0f0'\r\nscript = '.\\game.cog'\r\n";
-    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &utf16] {
-        Game::new("", "print(1)").with("scenes/main.toml", bytes).play(0).printed(&["1"]).shows(&[(0, 0, GREEN)]);
-    }
-}
-
-#[test]
 fn check_knows_the_names_of_objects() {
     let game = Game::new(&square("player", 0, 0, "#fff", ""), "print(player.x)\nfn on_collide(a, b) {}");
-    for target in [".", "game.cog"] {
+    for target in [".", "game.cog", "cog.toml", "scenes/main.toml"] {
         let outcome = game.cogc(&["check", target]);
         assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
     }
     let game = game.with("game.cog", "\nprint(plyer.x)");
-    for command in [&["check", "."][..], &["check", "game.cog"], &["play", "--headless", "--frames", "1"]] {
+    for command in [
+        &["check", "."][..],
+        &["check", "game.cog"],
+        &["check", "scenes/main.toml"],
+        &["play", "--headless", "--frames", "1"],
+    ] {
         let Outcome { status, stderr, .. } = game.cogc(command);
         assert!(status == 2 && stderr.contains("game.cog:2:") && stderr.contains("did you mean 'player'?"), "{stderr}");
     }

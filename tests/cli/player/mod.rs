@@ -2,6 +2,7 @@
 
 mod drawing;
 mod effects;
+mod files;
 mod input;
 mod mistakes;
 mod objects;
@@ -19,12 +20,17 @@ use std::path::Path;
 use std::process::Command;
 
 type Rgb = [u8; 3];
+/// An x, a y, and the colour there.
+type Spot = (usize, usize, Rgb);
 
 const BLACK: Rgb = [0, 0, 0];
 const WHITE: Rgb = [255, 255, 255];
 const RED: Rgb = [255, 0, 0];
 const GREEN: Rgb = [0, 255, 0];
 const BLUE: Rgb = [0, 0, 255];
+
+const COUNTS_RUNS: &str =
+    r#"storage.set("runs", storage.get("runs", 0) + 1); print("run", storage.get("runs"), storage.get("volume"))"#;
 
 /// A black stage of 100 by 100, with ten ticks a second.
 struct Game(Project);
@@ -106,7 +112,7 @@ impl Played {
 
     /// Blending may round a channel either way.
     #[track_caller]
-    fn shows(&self, expected: &[(usize, usize, Rgb)]) -> &Played {
+    fn shows(&self, expected: &[Spot]) -> &Played {
         for &(x, y, color) in expected {
             let got = self.at(x, y);
             assert!(

@@ -69,6 +69,12 @@ fn spawned_entities_take_after_templates_and_destroyed_ones_vanish() {
 }
 
 #[test]
+fn a_spawned_object_is_where_its_template_is_unless_it_is_given_a_position() {
+    let script = "for at in [Vec3.zero, Vec3(0, 7, 0)] { print(Scene.spawn(\"gem\", { position: at }).x) }";
+    Game::new("template = [{ name = 'gem', x = 30, y = 40 }]", script).play(0).printed(&["30", "0"]);
+}
+
+#[test]
 fn a_switch_ends_one_scene_and_begins_another() {
     let script = r#"
         use shared
@@ -102,13 +108,11 @@ fn a_switch_ends_one_scene_and_begins_another() {
 }
 
 #[test]
-fn storage_lasts_between_runs_but_not_into_a_replay() {
-    let game = Game::new("", "var runs = storage.get(\"runs\", 0)\nprint(runs)\nstorage.set(\"runs\", runs + 1)");
+fn a_headless_run_neither_reads_nor_changes_what_is_stored() {
+    let game = Game::new("", COUNTS_RUNS).with("data/cog/test/storage.json", include_str!("../storage_v1.json"));
     let run = || game.cogc(&["play", "--headless", "--frames", "0"]).stdout;
-    assert_eq!([run(), run()], ["0\n", "1\n"]);
-    game.play(0).printed(&["0"]);
-    assert_eq!(run(), "2\n");
-    assert!(game.0.path("data/cog/test/storage.json").exists());
+    assert_eq!([run(), run()], ["run 1 null\n"; 2]);
+    assert_eq!(game.0.read("data/cog/test/storage.json"), include_bytes!("../storage_v1.json"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! New projects, shipped games, and the example game.
 
 use super::*;
-use crate::cli::project::EXECUTABLE;
+use crate::cli::project::{EXECUTABLE, finish};
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/lamplighter");
 
@@ -29,8 +29,10 @@ fn a_replay_wins_the_example_under_the_jit_and_shipped() {
     let bytes = place.0.read(EXECUTABLE);
     let has = |name: &str| bytes.windows(name.len()).any(|window| window == name.as_bytes());
     assert!(has("cog_player") && !has("cranelift"));
-    let refused = execute(Command::new(place.0.path(EXECUTABLE)).arg("--haedless")).unwrap();
-    assert!(refused.status == 2 && refused.stderr.contains("did you mean '--headless'?"), "{refused:?}");
+    let shipped = |arguments: &[&str]| finish(place.command(Command::new(place.0.path(EXECUTABLE))).args(arguments));
+    shipped(&["--haedless"]).has_status(2).says("did you mean '--headless'?");
+    shipped(&["--headless", "--frames", "0", "--screenshot", EXECUTABLE]).has_status(2).says("it is this program");
+    shipped(&["--headless", "--frames", "2", "--stats"]).has_status(0).says("2 frames: mean ");
 }
 
 #[test]

@@ -37,30 +37,51 @@ fn update(dt) {
     if input.pressed("Escape") { quit(5) }
 }"#;
 
+struct Display {
+    name: String,
+    _server: Process,
+}
+
+impl Display {
+    /// Gives none if the tools are not installed.
+    fn start() -> Option<Display> {
+        let is_installed = |tool: &&str| {
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .any(|folder| folder.join(tool).exists())
+        };
+        if !TOOLS.iter().all(is_installed) {
+            assert!(std::env::var_os("COG_NEED_WINDOW").is_none(), "this needs {TOOLS:?}");
+            // The harness would keep what `eprintln!` writes from a test that passes.
+            writeln!(std::io::stderr(), "skipped a test of a real window, which needs {TOOLS:?}").unwrap();
+            return None;
+        }
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-screen", "0", "320x240x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb should start").unwrap();
+        Some(Display { name: format!(":{number}"), _server: server })
+    }
+
+    fn tool(&self, line: &str) -> String {
+        let words: Vec<&str> = line.split(' ').collect();
+        execute(Command::new(words[0]).args(&words[1..]).env("DISPLAY", &self.name)).unwrap().stdout
+    }
+
+    /// What it prints goes to `log.txt`.
+    fn play(&self, game: &Game, flags: &[&str]) -> Process {
+        let (log, mut play) = (std::fs::File::create(game.0.path("log.txt")).unwrap(), game.command(cogc()));
+        play.arg("play").args(flags).env("DISPLAY", &self.name).stdout(log.try_clone().unwrap()).stderr(log);
+        Process(play.spawn().unwrap())
+    }
+}
+
 #[test]
 fn a_window_takes_keys_clicks_and_edits() {
-    let is_installed = |tool: &&str| {
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(tool).exists())
-    };
-    if !TOOLS.iter().all(is_installed) {
-        assert!(std::env::var_os("COG_NEED_WINDOW").is_none(), "this needs {TOOLS:?}");
-        // The harness would keep what `eprintln!` writes from a test that passes.
-        return writeln!(std::io::stderr(), "skipped the test of a real window, which needs {TOOLS:?}").unwrap();
-    }
-    let mut server = Command::new("Xvfb");
-    server.args(["-displayfd", "1", "-screen", "0", "320x240x24", "-nolisten", "tcp", "-noreset"]);
-    let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-    let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb should start").unwrap();
-    let display = format!(":{number}");
-    let tool = |line: &str| {
-        let words: Vec<&str> = line.split(' ').collect();
-        execute(Command::new(words[0]).args(&words[1..]).env("DISPLAY", &display)).unwrap().stdout
-    };
-
+    let Some(display) = Display::start() else { return };
+    let tool = |line: &str| display.tool(line);
     let game = Game::new("", SCRIPT).with("bitmaps/dots.png", bitmap());
-    let (log, mut play) = (std::fs::File::create(game.0.path("log.txt")).unwrap(), game.command(cogc()));
-    play.args(["play", "--record", "keys.txt"]).env("DISPLAY", &display).stdout(log.try_clone().unwrap()).stderr(log);
-    let mut player = Process(play.spawn().unwrap());
+    let mut player = display.play(&game, &["--record", "keys.txt"]);
     let printed = || String::from_utf8(game.0.read("log.txt")).unwrap();
     let properties = || tool("xprop -name test -f _NET_WM_ICON 32c -len 48 _MOTIF_WM_HINTS _NET_WM_ICON");
     wait_for("= 64, 64,", properties);
@@ -86,14 +107,45 @@ fn a_window_takes_keys_clicks_and_edits() {
     edit("scenes/main.toml", "script = 'game.cog'\nbackgruond = '#f00'");
     wait_for("did you mean 'background'?", printed);
     edit("scenes/main.toml", "script = 'game.cog'\n[[object]]\nscript = 'new.cog'");
-    edit("new.cog", "throw \"a bad start\"");
-    wait_for("a bad start", printed);
+    wait_for("there is no script 'new.cog'", printed);
+    edit("new.cog", "use helper\nthrow \"a bad start\"");
+    wait_for("helper.cog", printed);
+    edit("helper.cog", "var a = 1");
+    wait_for("error: new.cog:2: a bad start", printed);
     edit("new.cog", "print(\"a new object\")");
     wait_for("a new object", printed);
+    edit("cog.toml", "[game]\ntitle = 'renamed'\nwidth = 100\nheight = 100\nfps = 10");
+    wait_for("renamed", || tool("xprop -name renamed WM_NAME"));
 
     tool("xdotool key Escape");
     assert_eq!(crate::support::process::wait(&mut player.0).unwrap().code(), Some(5));
     assert!(String::from_utf8(game.0.read("keys.txt")).unwrap().contains(" down Right\n"));
+}
+
+#[test]
+fn a_key_that_is_let_go_while_a_script_is_stuck_is_up_afterwards() {
+    let Some(display) = Display::start() else { return };
+    let game = Game::new("", "fn update(dt) { while input.left { } }");
+    let _player = display.play(&game, &["--timeout", "1"]);
+    let printed = || String::from_utf8(game.0.read("log.txt")).unwrap();
+    wait_for("_NET_WM_ICON(", || display.tool("xprop -name test -len 8 _NET_WM_ICON"));
+    display.tool("xdotool mousemove 30 40 keydown Left");
+    wait_for("timeout", printed);
+    display.tool("xdotool keyup Left key Space keydown Right");
+    let mended = "fn update(dt) { print(\"keys\", input.left, input.jump, input.right) }";
+    std::fs::write(game.0.path("game.cog"), mended).unwrap();
+    wait_for("reloaded\nkeys false false true\n", printed);
+}
+
+#[test]
+fn storage_lasts_between_runs_in_a_window_but_not_into_a_replay() {
+    let Some(display) = Display::start() else { return };
+    let game = Game::new("", COUNTS_RUNS).with("keys.txt", "");
+    let runs = [&[][..], &["--input", "keys.txt"], &[]].map(|flags| {
+        crate::support::process::wait(&mut display.play(&game, &[&["--frames", "0"], flags].concat()).0).unwrap();
+        String::from_utf8(game.0.read("log.txt")).unwrap()
+    });
+    assert_eq!(runs, ["run 1 null\n", "run 1 null\n", "run 2 null\n"]);
 }
 
 #[test]
