@@ -142,3 +142,12 @@ fn the_test_modes_save_and_reload_before_every_frame() {
     let project = Project::new(source).with("edited.cog", "const FRAME = 0");
     project.run(&words("--frames 3 --root . --test-mode reload")).has_status(0).prints("0\n1\n2\n");
 }
+
+#[test]
+fn a_parallel_call_from_before_an_edit_is_stopped_and_reported() {
+    let source = "fn add(a) { return a + 1 }\nfor i in range(3) { print(await parallel(async add(i)), time.frame) }";
+    let project = Project::new(source);
+    project.run(&words("--frames 1 --save slot")).prints("1 1\n");
+    let project = project.with("game.cog", source.replace("a + 1", "a + 10"));
+    project.run(&words("--load slot")).has_status(0).prints("null 2\n12 3\n").says("a parallel call is stopped");
+}

@@ -123,9 +123,7 @@ impl Script {
             let mut written = None;
             // Refusing the value leaves the host's own containers free to enter any world.
             let imported = core.import_then(value, |core, value| {
-                written = Some(
-                    core.write_message(Party { unit: Some(unit), states: state.as_slice(), codecs: &codecs }, value),
-                );
+                written = Some(core.write_message(Party { unit, states: state.as_slice(), codecs: &codecs }, value));
                 Err::<Vec<u8>, _>(Unwind::Requested)
             });
             written.map_or(imported, |written| written.map_err(|refusal| refusal.into_error("message")))
@@ -141,8 +139,7 @@ impl Script {
         self.world().home().access(|core| {
             core.with_room(|core| {
                 let (unit, state) = self.unit_and_state(core);
-                let value =
-                    core.read_message(Party { unit: Some(unit), states: state.as_slice(), codecs: &codecs }, bytes);
+                let value = core.read_message(Party { unit, states: state.as_slice(), codecs: &codecs }, bytes);
                 Ok(core.export(value.map_err(|refusal| refusal.into_error("message"))?))
             })
         })

@@ -6,6 +6,7 @@
 
 mod packing;
 mod reach;
+mod result;
 mod worker;
 mod workers;
 

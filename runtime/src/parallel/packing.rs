@@ -54,6 +54,11 @@ impl World {
         Ok((bytes, states))
     }
 
+    /// Whether the world has the code that a saved call was packed for.
+    pub(crate) fn can_unpack_job(&mut self, bytes: &[u8]) -> bool {
+        Decoder::new(self, Purpose::Job, &NoCodecs, Reader(bytes)).read_names(None).is_ok()
+    }
+
     /// Makes the copies this world's own. Gives the function, and the states in the order that the result names them.
     pub(super) fn unpack_job(&mut self, bytes: &[u8]) -> Result<(Value, Vec<Object>), Refusal> {
         let mut decoder = Decoder::new(self, Purpose::Job, &NoCodecs, Reader(bytes));

@@ -1,11 +1,12 @@
 //! One job, from its bytes to those of its result, in the world that a worker keeps for all of its jobs.
 
 use super::Order;
+use super::result::Packed;
 use crate::error::Error;
 use crate::heap::{Object, Thread, ThreadFlag, ThreadState, Value};
 use crate::host::LogLevel;
 use crate::threads::{Stop, Threads, Trace};
-use crate::wire::{Encoder, NoCodecs, Purpose, Refusal};
+use crate::wire::Refusal;
 use crate::world::{Console, Unwind, World};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,8 +21,8 @@ pub enum Line {
 }
 
 pub enum Ending {
-    Returned(Vec<u8>),
-    Threw(Vec<u8>),
+    Returned(Packed),
+    Threw(Packed),
     Failed(Box<str>),
 }
 
@@ -120,11 +121,9 @@ impl World {
                 return Ok(Ending::Failed(why.into()));
             }
         };
-        let mut encoder = Encoder::new(self, Purpose::Message, &NoCodecs, states);
-        encoder.root_name = if is_error { "the error" } else { "the result" }.into();
-        encoder.root(value)?;
-        let mut bytes = encoder.names(None).0;
-        bytes.extend_from_slice(&encoder.out.0);
-        Ok(if is_error { Ending::Threw(bytes) } else { Ending::Returned(bytes) })
+        match is_error {
+            true => self.pack_result(value, "the error", states).map(Ending::Threw),
+            false => self.pack_result(value, "the result", states).map(Ending::Returned),
+        }
     }
 }

@@ -12,7 +12,9 @@ use super::report::ReloadReport;
 use super::{Kept, Matching};
 use crate::heap::{Cell, Object, OutOfMemory, Thread, Value, View};
 use crate::image::{FirstValue, FunctionId, FunctionKind, LayoutId, LayoutKind, Outline, Pc, UnitId};
+use crate::scene::is_of_scene;
 use crate::tag::Tag;
+use crate::wire::{Form, Refusal};
 use crate::world::World;
 use rustc_hash::FxHashMap;
 
@@ -48,8 +50,18 @@ pub(super) struct Carrier<'c> {
 
 impl World {
     /// Lets the heap hold objects of an old program, until `carry_over`. Gives what to add to the ids of their layouts.
-    pub(crate) fn admit_layouts(&mut self, old: &Outline) -> Option<u32> {
-        self.heap.add_foreign_shapes(old.layouts.iter().map(|layout| (layout.kind, layout.fields.len())))
+    pub(crate) fn admit_layouts(&mut self, old: &Outline) -> Result<u32, Refusal> {
+        let base = self.heap.add_foreign_shapes(old.layouts.iter().map(|layout| (layout.kind, layout.fields.len())));
+        base.ok_or_else(|| Refusal::Other("the old scripts and the new have too many layouts between them".into()))
+    }
+
+    /// How a decoder makes an object with one of those layouts.
+    pub(crate) fn form_in(&self, old: &Outline, id: LayoutId, base: u32) -> Form {
+        let (layout, saved) = match id == LayoutId::EMPTY_MAP || id == LayoutId::KEYED_ARRAY || is_of_scene(id) {
+            true => return Form { layout: id, kind: self.image.tables.layout(id).kind, fields: 0, keys: Vec::new() },
+            false => (LayoutId(base + id.0), old.layout(id)),
+        };
+        Form { layout, kind: saved.kind, fields: saved.fields.len(), keys: Vec::new() }
     }
 
     /// The world has the new program. Rewrites `roots`, and all that they reach.
@@ -67,6 +79,9 @@ impl World {
             let layout = census.position(state.cell()).and_then(|position| census.seen[position].layout);
             let unit = layout.and_then(|layout| matching.unit(matching.old.layout(layout).unit?));
             unit.into_iter().for_each(|unit| first_states[unit.index()] = Some(*state));
+        }
+        for state in census.current_states.iter().rev() {
+            self.unit_of_state(*state).into_iter().for_each(|unit| first_states[unit.index()] = Some(*state));
         }
         let (unfilled, made, slots, carried) = Default::default();
         let mut carrier =

@@ -18,6 +18,7 @@ pub struct Census {
     pub(super) seen: Vec<Seen>,
     fields: Vec<Value>,
     pub(super) states: Vec<Object>,
+    pub(super) current_states: Vec<Object>,
     threads: Vec<Thread>,
     /// For each old function, whether a value holds it. Likewise for each layout.
     has_function: Vec<bool>,
@@ -38,7 +39,8 @@ pub(super) struct Seen {
 
 impl Census {
     /// Each root is followed to its end before the next, so the entities should come first.
-    pub fn take(heap: &Heap, old: &Outline, base: u32, roots: &[Value]) -> Census {
+    /// `current` are states that are on the new program already, and are not looked into.
+    pub fn take(heap: &Heap, old: &Outline, base: u32, roots: &[Value], current: &[Object]) -> Census {
         let mut census = Census {
             base,
             shape_bytes: heap.shape_bytes().skip(base as usize).collect(),
@@ -46,10 +48,15 @@ impl Census {
             seen: Vec::new(),
             fields: Vec::new(),
             states: Vec::new(),
+            current_states: current.to_vec(),
             threads: Vec::new(),
             has_function: vec![false; old.functions.len()],
             has_layout: vec![false; old.layouts.len()],
         };
+        for state in current {
+            census.positions.insert(state.cell(), census.seen.len() as u32);
+            census.seen.push(Seen { layout: None, fields: (0, 0), home: None, carried: Some(state.cell()) });
+        }
         let is_entity = |root: &&Value| root.as_object().is_some_and(|object| object.layout() == LayoutId::ENTITY);
         let (entities, others) = roots.split_at(roots.iter().take_while(is_entity).count());
         let mut queue = VecDeque::new();

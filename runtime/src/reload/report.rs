@@ -49,6 +49,12 @@ impl ReloadReport {
         &self.values
     }
 
+    pub(crate) fn note_lost_jobs(&mut self, count: usize) {
+        let name = "a parallel call".to_owned();
+        let message = format!("{name} is stopped: its script was edited while it was under way");
+        self.threads.extend((count > 0).then_some(ReloadNote { name, place: None, message, count }));
+    }
+
     /// Every note: of threads, then functions, then values.
     pub fn notes(&self) -> impl Iterator<Item = &ReloadNote> {
         self.threads.iter().chain(&self.functions).chain(&self.values)

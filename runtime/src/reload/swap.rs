@@ -20,7 +20,7 @@ impl World {
         // The hooks are made anew, and must not keep old code alive.
         roots.extend(held.into_iter().filter(|root| root.as_array() != Some(self.scene.update_hooks())));
 
-        let census = Census::take(&self.heap, &old, 0, &roots);
+        let census = Census::take(&self.heap, &old, 0, &roots, &[]);
         let mut new = Arc::clone(&revision.outline);
         let mut matching = Matching::new(&old, &new, &revision.units);
         // Each round may find that a declaration needs another local that is new.

@@ -12,8 +12,12 @@ impl World {
     /// The world's roots are in place. Leaves tasks that run, in this order: the modules that are newly
     /// used, the first values of modules, of scripts and of instances, and the threads' stops.
     pub(crate) fn take_up(&mut self, carried: Carried) -> Result<ReloadReport, OutOfMemory> {
+        self.renew_update_hooks().and_then(|()| self.queue_first_values(carried))
+    }
+
+    /// As `take_up`, for values that were carried into a world which is on the new program already.
+    pub(crate) fn queue_first_values(&mut self, carried: Carried) -> Result<ReloadReport, OutOfMemory> {
         let Carried { report, owed, mut top_levels, stopped, observed } = carried;
-        self.renew_update_hooks()?;
         observed.into_iter().try_for_each(|thread| self.observe(thread))?;
         stopped.into_iter().rev().for_each(|thread| self.threads.push(Task::Stop(thread)));
         top_levels.extend(self.threads.states_to_begin().map(|state| (state.cell(), crate::image::Pc(0))));

@@ -5,9 +5,9 @@ use crate::builtins::{HOOKS, Random};
 use crate::heap::{Object, OutOfMemory, Value};
 use crate::image::{FunctionId, FunctionKind, LayoutId, Outline, UnitId, entity_slot};
 use crate::reload::{Carried, Census, Kept, Matching, ReloadReport};
-use crate::scene::{SavedScene, is_of_scene};
+use crate::scene::SavedScene;
 use crate::threads::SavedThreads;
-use crate::wire::{Audit, Codecs, Decoder, Form, Purpose, Reader, Refusal};
+use crate::wire::{Audit, Codecs, Decoder, Purpose, Reader, Refusal};
 use crate::world::{Clock, World};
 
 pub struct Loaded {
@@ -80,11 +80,9 @@ impl World {
         (old, matching): (&Outline, Option<&Matching>),
         loading: &mut Loading,
     ) -> Result<(Parts, Option<Carried>), Refusal> {
-        let base = if matching.is_some() { self.admit_layouts(old) } else { Some(0) };
-        let base =
-            base.ok_or_else(|| Refusal::Other("the save and the scripts have too many layouts between them".into()))?;
+        let base = if matching.is_some() { self.admit_layouts(old)? } else { 0 };
         let arguments = self.heap.array_of(self.globals.arguments.iter().filter(|word| word.as_text().is_some()))?;
-        let forms = (0..old.layouts.len()).map(|index| self.form_in_save(old, LayoutId::new(index), base)).collect();
+        let forms = (0..old.layouts.len()).map(|index| self.form_in(old, LayoutId::new(index), base)).collect();
         let mut decoder = Decoder::new(self, Purpose::Save, codecs, input);
         decoder.forms = forms;
         decoder.functions = (0..).map(FunctionId).zip(old.functions.iter().map(|function| function.kind)).collect();
@@ -96,16 +94,8 @@ impl World {
         loading.roots.extend(loading.borrowed.iter().map(|borrowed| Value::from(borrowed.object)));
         let Some(matching) = matching else { return Ok((parts, None)) };
         self.heap.set_limit(usize::MAX);
-        let census = Census::take(&self.heap, old, base, &loading.roots);
+        let census = Census::take(&self.heap, old, base, &loading.roots, &[]);
         Ok((parts, Some(self.carry_over(census, matching, &Kept::default(), &mut loading.roots)?)))
-    }
-
-    fn form_in_save(&self, old: &Outline, id: LayoutId, base: u32) -> Form {
-        let (layout, saved) = match id == LayoutId::EMPTY_MAP || id == LayoutId::KEYED_ARRAY || is_of_scene(id) {
-            true => return Form { layout: id, kind: self.image.tables.layout(id).kind, fields: 0, keys: Vec::new() },
-            false => (LayoutId(base + id.0), old.layout(id)),
-        };
-        Form { layout, kind: saved.kind, fields: saved.fields.len(), keys: Vec::new() }
     }
 
     fn audit_parts(&mut self, parts: &Parts, loading: &Loading) -> Result<(), Refusal> {
@@ -132,12 +122,13 @@ impl World {
         (self.clock, self.random) = (parts.clock, Random(parts.seed));
         self.globals.arguments = arguments.unwrap_or(self.globals.arguments);
         self.take_scene(parts.scene, &roots, units)?;
-        self.take_threads(parts.threads, &roots, units, jobs);
+        let lost_jobs = self.take_threads(parts.threads, &roots, units, jobs);
         self.globals.trace(self.heap.marker());
-        let report = match carried {
+        let mut report = match carried {
             Some(carried) => self.take_up(carried)?,
             None => self.renew_update_hooks().map(|()| ReloadReport::default())?,
         };
+        report.note_lost_jobs(lost_jobs);
         let states = borrowed.iter().filter_map(|borrowed| {
             let (before, now) =
                 (borrowed.fields.get(entity_slot::STATE)?.as_object()?, self.script_state(borrowed.object)?);

@@ -3,9 +3,8 @@
 use super::Task;
 use super::unwind::{Reason, Trace};
 use crate::heap::{Array, Object, Thread, ThreadFlag, ThreadState, Value};
-use crate::image::{FunctionId, Pc};
+use crate::image::{FunctionId, Outline, Pc};
 use crate::parallel::{Ending, Line, Order, Outcome, Workers};
-use crate::wire::{NoCodecs, Party, Reader};
 use crate::world::{self, Unwind, World};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
@@ -56,14 +55,19 @@ impl Jobs {
 /// All that the rest of the runtime calls of `parallel`. Nothing else names it, so the linker can leave it out.
 pub(super) struct JobCode {
     pub start: fn(&mut World, Thread, f64, Option<Object>) -> world::Outcome<()>,
-    pub order: fn(&mut World, Thread, Vec<u8>, f64, Option<FunctionId>),
+    /// For one from a save. Gives false if its code has been edited since.
+    pub restart: fn(&mut World, Thread, Vec<u8>, f64) -> bool,
     collect: fn(&mut World, Thread),
 }
 
 pub(super) static JOB_CODE: OnceLock<JobCode> = OnceLock::new();
 
 pub fn link_jobs() {
-    JOB_CODE.get_or_init(|| JobCode { start: World::start_job, order: World::order_job, collect: World::wait_for_job });
+    JOB_CODE.get_or_init(|| JobCode {
+        start: World::start_job,
+        restart: World::restart_job,
+        collect: World::wait_for_job,
+    });
 }
 
 impl World {
@@ -88,6 +92,10 @@ impl World {
         Ok(())
     }
 
+    fn restart_job(&mut self, thread: Thread, input: Vec<u8>, due: f64) -> bool {
+        self.can_unpack_job(&input).then(|| self.order_job(thread, input, due, None)).is_some()
+    }
+
     fn order_job(&mut self, thread: Thread, input: Vec<u8>, due: f64, function: Option<FunctionId>) {
         let order = Order::new(input, due, self.heap.limit());
         let is_current = |workers: &Arc<Workers>| Arc::ptr_eq(workers.outline(), &self.image.outline);
@@ -102,7 +110,7 @@ impl World {
     pub(super) fn collect_job(&mut self, thread: Thread) {
         match JOB_CODE.get().filter(|_| self.threads.jobs.under_way.contains_key(&thread.cell().address())) {
             Some(code) => (code.collect)(self, thread),
-            // It was stopped, or is from a save of a script that no longer uses `parallel`.
+            // It was stopped, or is from a save and could not be started again.
             None => self.stop(thread),
         }
     }
@@ -110,7 +118,7 @@ impl World {
     fn wait_for_job(&mut self, thread: Thread) {
         let Job { order, workers, .. } = &self.threads.jobs.under_way[&thread.cell().address()];
         if let Some(outcome) = order.wait(PATIENCE) {
-            return self.deliver(thread, outcome);
+            return self.deliver(thread, &Arc::clone(workers.outline()), outcome);
         }
         workers.hurry(order);
         self.threads.push(Task::Collect(thread));
@@ -118,7 +126,7 @@ impl World {
         self.stop_if_out_of_fuel();
     }
 
-    fn deliver(&mut self, thread: Thread, Outcome { lines, ending, trace }: Outcome) {
+    fn deliver(&mut self, thread: Thread, program: &Arc<Outline>, Outcome { lines, ending, trace }: Outcome) {
         for line in lines {
             match line {
                 Line::Printed(level, text) => _ = self.console.write_line(level, &text),
@@ -130,20 +138,24 @@ impl World {
         }
         let states = thread.slot(STATES).as_array().into_iter().flat_map(Array::iter).filter_map(Value::as_object);
         let states: Vec<Object> = states.collect();
-        let value = match &ending {
-            Ending::Returned(bytes) | Ending::Threw(bytes) => {
-                let value = self.read_value(Party { unit: None, states: &states, codecs: &NoCodecs }, Reader(bytes));
-                value.map_err(|refusal| refusal.into_unwind("result"))
+        let unpacked = match &ending {
+            Ending::Returned(packed) | Ending::Threw(packed) => {
+                self.unpack_result(packed, program, &states).map_err(|refusal| refusal.into_unwind("result"))
             }
             Ending::Failed(why) => Err(Unwind::Error(why.clone())),
         };
-        let error = match (value, ending) {
-            (Ok(result), Ending::Returned(_)) => return self.finish(thread, result),
-            (Ok(error), _) => error,
-            (Err(unwind), _) => self.heap.new_text(&unwind.into_message().unwrap_or_default()).ok().into(),
-        };
-        let is_known = !trace.calls.is_empty() && self.job_in_this_program(thread).is_some();
-        self.finish_with_error(thread, error, if is_known { trace } else { self.trace_of_job(thread) });
+        let has_returned = unpacked.is_ok() && matches!(ending, Ending::Returned(_));
+        let (value, carried) = unpacked.unwrap_or_else(|unwind| {
+            (self.heap.new_text(&unwind.into_message().unwrap_or_default()).ok().into(), None)
+        });
+        if has_returned {
+            self.finish(thread, value);
+        } else {
+            let is_known = !trace.calls.is_empty() && self.job_in_this_program(thread).is_some();
+            self.finish_with_error(thread, value, if is_known { trace } else { self.trace_of_job(thread) });
+        }
+        // On top of those who await it. Without room for them, its new fields stay unset.
+        carried.into_iter().for_each(|carried| _ = self.queue_first_values(carried));
     }
 
     fn job_in_this_program(&self, thread: Thread) -> Option<&Job> {

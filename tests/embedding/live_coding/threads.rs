@@ -232,4 +232,27 @@ super::live_tests! {
             assert_eq!(thread.result().unwrap().to_string(), "[9000]");
         }
     }
+
+    the_result_of_a_parallel_call_moves_onto_the_new_code(live = "
+        var scale = 2
+        class Step { var x = 0; var old = 1; fn far() { return self.x } }
+        fn plan(x) {
+            var step = Step()
+            step.x = x * scale
+            return { steps: [step, step], cost: () => x + scale, seen: { x: x } }
+        }
+        for turn in range(1, 9) {
+            var path = await parallel(async plan(turn))
+            print(path.steps[0], path.steps[0] == path.steps[1], path.steps[0].far(), path.cost(), path.seen)
+        }") {
+        assert_eq!(live.frames(1), "Step { x: 2, old: 1 } true 2 3 { x: 1 }");
+        live.edit(&[
+            ("var old = 1", "var tag = 7; var near = [scale]"),
+            ("return self.x", "return self.x * scale"),
+            ("x + scale", "x - scale"),
+            ("x = x * scale", "x = x * 100"),
+        ]);
+        assert_eq!(live.frames(1), "Step { x: 4, tag: 7, near: [2] } true 8 0 { x: 2 }");
+        assert_eq!(live.frames(1), "Step { x: 300, tag: 7, near: [2] } true 600 1 { x: 3 }");
+    }
 }

@@ -125,13 +125,14 @@ fn in_state(thread: Value, state: ThreadState) -> Result<Thread, Refusal> {
 
 impl World {
     /// The threads that the world had are never woken. `jobs` are the parallel calls to begin again.
+    /// Gives how many of those cannot be, and are stopped when they are due.
     pub(crate) fn take_threads(
         &mut self,
         saved: SavedThreads,
         roots: &[Value],
         units: &Units,
         jobs: Vec<(Thread, Vec<u8>)>,
-    ) {
+    ) -> usize {
         let mut old = std::mem::take(&mut self.threads);
         old.jobs.forget_all();
         let Threads { active_run, last_run, hooks_begun, has_failed, jobs: workers, .. } = old;
@@ -141,15 +142,16 @@ impl World {
             self.heap.note_root(thread.into());
             self.threads.timers.add_saved(time, thread.ticket());
         }
-        if let Some(code) = JOB_CODE.get() {
-            // One that has neither a timer nor a task is no root, so it is not among these.
-            let mut inputs: FxHashMap<Cell, Vec<u8>> =
-                jobs.into_iter().map(|(thread, input)| (thread.cell(), input)).collect();
-            let collected = saved.tasks.iter().filter_map(|task| Some((None, task.collected(roots)?)));
-            for (due, thread) in collected.chain(saved.timers.iter().copied()) {
-                let input = inputs.remove(&thread.cell());
-                input.into_iter().for_each(|input| (code.order)(self, thread, input, due.unwrap_or(0.0), None));
-            }
+        // One that has neither a timer nor a task is no root, so it is not among these.
+        let mut inputs: FxHashMap<Cell, Vec<u8>> =
+            jobs.into_iter().map(|(thread, input)| (thread.cell(), input)).collect();
+        let collected = saved.tasks.iter().filter_map(|task| Some((None, task.collected(roots)?)));
+        let mut lost_jobs = 0;
+        for (due, thread) in collected.chain(saved.timers.iter().copied()) {
+            let Some(input) = inputs.remove(&thread.cell()) else { continue };
+            let is_restarted =
+                JOB_CODE.get().is_some_and(|code| (code.restart)(self, thread, input, due.unwrap_or(0.0)));
+            lost_jobs += usize::from(!is_restarted);
         }
         for thread in saved.at_frame_end {
             self.heap.note_root(thread.into());
@@ -169,5 +171,6 @@ impl World {
         };
         self.threads.reported = saved.reported.into_iter().filter_map(place).collect();
         self.threads.gsc.warned = saved.warned.into_iter().filter_map(place).collect();
+        lost_jobs
     }
 }
