@@ -12,7 +12,8 @@ struct Archive {
     variable: &'static str,
     package: &'static str,
     profile: &'static str,
-    folders: &'static [&'static str],
+    /// The crates of ours that go into it.
+    crates: &'static [&'static str],
 }
 
 const ARCHIVES: [Archive; 2] = [
@@ -21,14 +22,14 @@ const ARCHIVES: [Archive; 2] = [
         variable: "COG_RUNTIME_ARCHIVE",
         package: "cog-runtime",
         profile: "shipped",
-        folders: &["runtime"],
+        crates: &["cog-runtime"],
     },
     Archive {
         feature: "PLAYER",
         variable: "COG_PLAYER_ARCHIVE",
         package: "cog-player",
         profile: "shipped-player",
-        folders: &["runtime", "player"],
+        crates: &["cog-runtime", "cog-player"],
     },
 ];
 
@@ -69,13 +70,14 @@ impl Archive {
             std::fs::write(&empty, "").expect("OUT_DIR should be writable");
             return empty;
         }
-        let inputs = self
-            .folders
-            .iter()
-            .flat_map(|folder| ["src", "build.rs", "Cargo.toml"].map(|name| Path::new(folder).join(name)));
-        for input in inputs.chain(["Cargo.lock".into()]).filter(|input| input.exists()) {
-            println!("cargo::rerun-if-changed={}", input.display());
+        let inputs = self.crates.iter().flat_map(|name| ["src", "build.rs"].map(|input| source_of(name).join(input)));
+        let manifests = self.crates.iter().map(|name| source_of(name).join("Cargo.toml"));
+        for input in inputs.chain(manifests).chain(["Cargo.toml".into(), "Cargo.lock".into()]) {
+            if input.exists() {
+                println!("cargo::rerun-if-changed={}", input.display());
+            }
         }
+        self.write_workspace(&folder).expect("OUT_DIR should be writable");
         let build = |flags: &[&str]| {
             Command::new(variable("CARGO"))
                 .args([
@@ -91,14 +93,58 @@ impl Archive {
                 .args(flags)
                 .args(["--target", &target, "--target-dir"])
                 .arg(&folder)
+                .arg("--manifest-path")
+                .arg(folder.join("Cargo.toml"))
                 .env_remove("RUSTC_WORKSPACE_WRAPPER")
                 .env_remove("CARGO_BUILD_BUILD_DIR")
                 .status()
                 .expect("Cargo should start")
                 .success()
         };
-        // It resolves the whole workspace, of which an install or a dependent crate may have fetched only part.
+        // A dependent crate has a lock file of its own, and may have fetched other versions than ours names.
         assert!(build(&["--offline"]) || build(&[]), "the archive of {} did not build", self.package);
-        folder.join(target).join(self.profile).join(format!("lib{}.a", self.package.replace('-', "_")))
+        let name = self.package.replace('-', "_");
+        let file = if target.ends_with("msvc") { format!("{name}.lib") } else { format!("lib{name}.a") };
+        folder.join(target).join(self.profile).join(file)
     }
+
+    /// A workspace that depends on the crates, with this package's profiles and locked versions. This package's own
+    /// will not do: once it is packaged, it holds neither crate.
+    fn write_workspace(&self, folder: &Path) -> std::io::Result<()> {
+        let by_path = |name: &&str| format!("{name} = {{ path = {} }}\n", toml_string(&source_of(name)));
+        let crates: String = self.crates.iter().map(by_path).collect();
+        let mut manifest = format!(
+            "[workspace]\n[package]\nname = \"cog-archive\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n\
+             [dependencies]\n{crates}"
+        );
+        // A packaged player asks the registry for the runtime.
+        if self.crates.len() > 1 && source_of(self.package).join("Cargo.toml.orig").exists() {
+            manifest += &format!("[patch.crates-io]\n{}", by_path(&self.crates[0]));
+        }
+        let mut is_profile = false;
+        for line in std::fs::read_to_string("Cargo.toml")?.lines() {
+            if line.starts_with('[') {
+                is_profile = line.starts_with("[profile.");
+            }
+            manifest.extend(is_profile.then_some([line, "\n"]).into_iter().flatten());
+        }
+        std::fs::create_dir_all(folder)?;
+        std::fs::write(folder.join("Cargo.toml"), manifest)?;
+        std::fs::write(folder.join("lib.rs"), "")?;
+        // Not `copy`, which would keep a source tree's read-only mode.
+        std::fs::read("Cargo.lock").map_or(Ok(()), |lock| std::fs::write(folder.join("Cargo.lock"), lock))
+    }
+}
+
+/// Wherever Cargo has put one of our crates: in a checkout, or unpacked from a registry. Its own build script says.
+fn source_of(package: &str) -> PathBuf {
+    variable(&format!("DEP_{}_FOLDER", package.replace('-', "_").to_uppercase())).into()
+}
+
+fn toml_string(path: &Path) -> String {
+    let escaped = |character: char| match character {
+        '"' | '\\' | '\0'..='\x1F' | '\x7F' => format!("\\u{:04X}", u32::from(character)),
+        _ => character.to_string(),
+    };
+    format!("\"{}\"", path.display().to_string().chars().map(escaped).collect::<String>())
 }

@@ -24,5 +24,7 @@ fn main() {
     let mut digest = 0xCBF2_9CE4_8422_2325;
     add_folder(Path::new("src"), &mut digest);
     println!("cargo::rerun-if-changed=src");
+    // For the compiler's build script, which builds this crate again as an archive.
+    println!("cargo::metadata=folder={}", std::env::var("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
     println!("cargo::rustc-env=COG_RUNTIME_DIGEST={digest:016x}");
 }
