@@ -24,13 +24,23 @@ fn as_marked_script(entry: &Path, scratch: &Path) -> std::io::Result<PathBuf> {
 
 #[test]
 fn every_program_gives_its_small_output_in_every_mode() {
+    check_programs(&[Mode::Jit, Mode::Aot, Mode::Eager, Mode::Generic, Mode::Exits, Mode::Suspend, Mode::Collect]);
+}
+
+#[test]
+#[ignore = "needs an emulator: see tools/test-target"]
+fn another_target() {
+    check_programs(&[Mode::Ported]);
+}
+
+fn check_programs(modes: &[Mode]) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs");
-    let modes = [Mode::Jit, Mode::Aot, Mode::Eager, Mode::Generic, Mode::Exits, Mode::Suspend, Mode::Collect];
     let folders = root.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
     let entries = folders
         .flat_map(|folder| ["main.cog", "main.gsc"].map(|name| folder.join(name)))
         .filter(|entry| entry.exists());
-    let runs: Vec<(PathBuf, Mode)> = entries.flat_map(|entry| modes.map(|mode| (entry.clone(), mode))).collect();
+    let runs: Vec<(PathBuf, Mode)> =
+        entries.flat_map(|entry| modes.iter().map(move |mode| (entry.clone(), *mode))).collect();
     check_all(&runs, |(entry, mode)| {
         let scratch = tempfile::tempdir().unwrap();
         let path = as_marked_script(entry, scratch.path()).unwrap();

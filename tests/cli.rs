@@ -23,6 +23,7 @@ mod cli {
     mod saves;
     mod shell;
     mod specialising;
+    mod targets;
     mod testing;
     mod watching;
 }

@@ -83,6 +83,12 @@ fn save() {
     check_cases(Mode::Save);
 }
 
+#[test]
+#[ignore = "needs an emulator: see tools/test-target"]
+fn another_target() {
+    check_cases(Mode::Ported);
+}
+
 /// The judge is all that stands between a broken compiler and a green run, so it must be seen to object.
 #[test]
 fn the_judge_objects_to_each_kind_of_difference() {

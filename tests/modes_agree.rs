@@ -54,3 +54,18 @@ fn random_programs_give_one_output_in_every_mode() {
         std::fs::remove_file(&path).map_err(|error| error.to_string())
     });
 }
+
+#[test]
+#[ignore = "needs an emulator: see tools/test-target"]
+fn another_target() {
+    let seeds: Vec<u64> = (setting("COG_RANDOM_SEED", 0)..).take(setting("COG_RANDOM_COUNT", 40) as usize).collect();
+    check_all(&seeds, |&seed| {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("ported_{seed}.cog"));
+        std::fs::write(&path, generate(seed)).unwrap();
+        let output = run(&path, Mode::Generic)?.stdout;
+        let markers: String = output.lines().map(|line| format!("\n// expect: {line}")).collect();
+        std::fs::write(&path, generate(seed) + &markers).unwrap();
+        support::check_script(&path, Mode::Ported).map_err(|why| format!("{}: {why}", path.display()))?;
+        std::fs::remove_file(&path).map_err(|error| error.to_string())
+    });
+}

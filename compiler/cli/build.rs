@@ -1,8 +1,9 @@
 //! `cogc build`.
 
+use super::link::{self, Linker};
 use super::script::Script;
-use super::{Failure, link, output};
-use crate::codegen::{Listing, object};
+use super::{Failure, output};
+use crate::codegen::{Listing, Platform, object};
 use crate::project::Project;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -21,6 +22,15 @@ pub struct Build {
     /// What the host that will load the object declares
     #[arg(long, value_name = "FILE", requires = "emit")]
     declarations: Option<PathBuf>,
+    /// The system to build for, such as x86_64-pc-windows-msvc [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+    /// The oldest processor that the result must run on [default: x86-64-v2, or armv8-a]
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+    /// The runtime's static library, built for the target. For a game's folder, the player's
+    #[arg(long, value_name = "ARCHIVE", conflicts_with = "emit")]
+    runtime: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -47,13 +57,16 @@ impl Build {
         if output.is_none() && listing.is_none() {
             return Err("say where to put the result, with -o OUT".to_owned().into());
         }
+        let (platform, runtime) =
+            (Platform::new(self.target.as_deref(), self.cpu.as_deref())?, self.runtime.as_deref());
         #[cfg(feature = "player")]
         if let (Some(output), true) = (output, cog_player::Project::is_in(&self.script.file)) {
             return match emit.is_some() || !self.script.root.is_empty() {
                 true => Err("--emit and --root are for a script, and this is a game's folder".to_owned().into()),
-                false => super::game::build(&self.script.file, self.script.developer, output),
+                false => super::game::build(&self.script.file, self.script.developer, &platform, runtime, output),
             };
         }
+        let linker = emit.is_none().then(|| Linker::new(&platform, &link::FOR_SCRIPTS, runtime)).transpose()?;
         let is_hosted = declarations.is_some() || matches!(emit, Some(Emit::Obj));
         let (plan, prediction) = self.script.plan(declarations, is_hosted)?;
         if let Some(output) = output {
@@ -61,12 +74,12 @@ impl Build {
             let settings: Vec<String> = settings.map(|path| path.display().to_string()).collect();
             output::refuse_sources(output, &[&plan.program.tables.files[..], &settings].concat())?;
         }
-        let built = object::build(plan, prediction, listing, progress_bar())?;
-        Ok(match (output, emit) {
+        let built = object::build(plan, prediction, &platform, listing, progress_bar())?;
+        Ok(match (output, linker) {
             (None, _) => output::print(&built.listing),
-            (Some(output), None) => output::replace(output, |staged| link::link(&built.object, staged)),
-            (Some(output), Some(Emit::Obj)) => output::write(output, &built.object),
-            (Some(output), Some(_)) => output::write(output, built.listing.as_bytes()),
+            (Some(output), Some(linker)) => output::replace(output, |staged| linker.link(&[&built.object], staged)),
+            (Some(output), None) if listing.is_none() => output::write(output, &built.object),
+            (Some(output), None) => output::write(output, built.listing.as_bytes()),
         }?)
     }
 }

@@ -25,6 +25,9 @@ pub struct Shown {
 
 pub fn print(sources: &Sources, diagnostics: &[Diagnostic]) {
     let has_colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    // A Windows console shows escape codes as text until it is asked not to.
+    #[cfg(windows)]
+    let has_colour = has_colour && anstyle_query::windows::enable_ansi_colors() == Some(true);
     let _ = std::io::stderr().write_all(diagnostic::render(sources, diagnostics, has_colour).as_bytes());
 }
 

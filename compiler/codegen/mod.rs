@@ -6,8 +6,11 @@ pub mod jit;
 mod lower;
 mod machine_code;
 pub mod object;
+mod platform;
 mod target;
 mod unwind;
+
+pub use platform::Platform;
 
 use crate::generic;
 use crate::ir::FunctionId;

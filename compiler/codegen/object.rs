@@ -2,11 +2,11 @@
 
 use super::machine_code::compile_in_parallel;
 use super::target::{Effort, Target};
-use super::{Generator, Listing, internal};
+use super::{Generator, Listing, Platform, internal};
 use crate::ir::{FunctionId, Op, Program, Wrapped};
 use crate::plan::Plan;
 use crate::predict::Prediction;
-use cog_runtime::abi::{self, BuiltProgram};
+use cog_runtime::abi::{self, BuiltProgram, Cpu};
 use cog_runtime::image::{GateId, Image};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -26,11 +26,12 @@ pub struct Built {
 pub fn build(
     plan: Plan,
     prediction: Prediction,
+    platform: &Platform,
     listing: Option<Listing>,
     mut progress: impl FnMut(f64),
 ) -> Result<Built, String> {
     let plan = plan.for_building();
-    let (target, mut image) = (Target::portable()?, plan.image());
+    let (target, mut image) = (Target::of(platform)?, plan.image());
     image.survey = Some(crate::survey::survey(&plan.program));
     let mut generator = Generator::new(new_module(&target)?, target, plan, prediction);
     generator.listing = listing.map(|listing| (listing, String::new()));
@@ -53,7 +54,7 @@ pub fn build(
         code.define_in(&mut module)?;
         listing.extend(code.assembly.as_deref());
     }
-    let program = define_program(&mut module, &image, &bodies, plan.mode as u64).map_err(internal)?;
+    let program = define_program(&mut module, &image, &bodies, plan.mode as u64, platform.cpu).map_err(internal)?;
     if !plan.is_hosted {
         define_main(&mut module, abi::EXECUTABLE_ENTRY, &[Some(program)], &link_symbols(&plan.program))
             .map_err(internal)?;
@@ -74,6 +75,7 @@ fn define_program(
     image: &Image,
     bodies: &[Option<FuncId>],
     test_mode: u64,
+    cpu: Cpu,
 ) -> Result<DataId, Box<ModuleError>> {
     const WORD: usize = size_of::<u64>();
     let (bytes, mut data) = (image.to_bytes(), DataDescription::new());
@@ -81,6 +83,7 @@ fn define_program(
     record[offset_of!(BuiltProgram, version)..][..abi::VERSION_BYTES].copy_from_slice(&abi::version_mark());
     record[offset_of!(BuiltProgram, image_bytes)..][..WORD].copy_from_slice(&(bytes.len() as u64).to_le_bytes());
     record[offset_of!(BuiltProgram, test_mode)..][..WORD].copy_from_slice(&test_mode.to_le_bytes());
+    record[offset_of!(BuiltProgram, cpu)..][..WORD].copy_from_slice(&(cpu as u64).to_le_bytes());
 
     let image = module.declare_data("cog_image", Linkage::Local, false, false)?;
     data.define(bytes.into());

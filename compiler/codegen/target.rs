@@ -1,9 +1,10 @@
 //! The processor that code is made for, and Cranelift's settings for each level of effort.
 
-use super::internal;
+use super::{Platform, internal};
+use cog_runtime::abi::Cpu;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use target_lexicon::{Architecture, Triple};
+use target_lexicon::BinaryFormat;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -24,24 +25,29 @@ impl Target {
         Target::new(&builder, false)
     }
 
-    /// For code that is shipped, and must run on any processor of this kind that players still use.
-    pub fn portable() -> Result<Target, String> {
-        let mut builder =
-            isa::lookup(Triple::host()).map_err(|why| format!("this processor is not supported: {why}"))?;
-        if builder.triple().architecture == Architecture::X86_64 {
-            builder.enable("x86-64-v2").map_err(internal)?;
-        }
-        Target::new(&builder, true)
+    /// For code that is shipped.
+    pub fn of(platform: &Platform) -> Result<Target, String> {
+        let mut builder = isa::lookup(platform.triple.clone()).map_err(internal)?;
+        // Cranelift's presets leave out the extensions that the others depend on. None makes it fuse float operations.
+        let settings: &[&str] = match platform.cpu {
+            Cpu::X86V2 => &["x86-64-v2"],
+            Cpu::X86V3 => &["x86-64-v3", "has_avx"],
+            Cpu::X86V4 => &["x86-64-v4", "has_avx", "has_avx512f"],
+            Cpu::ArmV8 => &[],
+        };
+        settings.iter().try_for_each(|setting| builder.enable(setting)).map_err(internal)?;
+        // Windows has no global offset table: its loader patches addresses in the code.
+        Target::new(&builder, platform.triple.binary_format != BinaryFormat::Coff)
     }
 
-    fn new(builder: &isa::Builder, is_relocatable: bool) -> Result<Target, String> {
+    fn new(builder: &isa::Builder, is_pic: bool) -> Result<Target, String> {
         let finish = |opt_level: &str, allocator: &str| {
             let mut flags = settings::builder();
             for (name, value) in [
                 ("opt_level", opt_level),
                 ("regalloc_algorithm", allocator),
-                ("is_pic", &is_relocatable.to_string()),
-                ("unwind_info", &is_relocatable.to_string()),
+                ("is_pic", &is_pic.to_string()),
+                ("unwind_info", &is_pic.to_string()),
                 ("enable_verifier", &cfg!(debug_assertions).to_string()),
                 ("enable_probestack", "true"),
                 ("probestack_strategy", "inline"),

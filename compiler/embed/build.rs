@@ -1,7 +1,8 @@
 //! Compiles a host's scripts ahead of time, from its build script.
 
+use super::archive::archive_of;
 use super::{compile, extended, load_error};
-use crate::codegen::object;
+use crate::codegen::{Platform, object};
 use crate::plan::{Plan, Setting};
 use crate::project::{self, Files};
 use cog_runtime::abi::{Source, TestMode};
@@ -25,6 +26,8 @@ pub struct Build {
     declarations: String,
     declarations_file: Option<PathBuf>,
     developer: bool,
+    target: Option<String>,
+    cpu: Option<String>,
     mode: TestMode,
 }
 
@@ -58,6 +61,20 @@ impl Build {
         self
     }
 
+    /// The system to build for, as a triple such as `x86_64-pc-windows-msvc`. Without one, [`compile`](Build::compile)
+    /// builds for Cargo's target and [`write_object`](Build::write_object) for this system.
+    pub fn target(&mut self, triple: impl Into<String>) -> &mut Build {
+        self.target = Some(triple.into());
+        self
+    }
+
+    /// The oldest processor that the game must run on: `x86-64-v2`, which is the default, `x86-64-v3` or `x86-64-v4`.
+    /// AArch64 has only `armv8-a`.
+    pub fn cpu(&mut self, name: impl Into<String>) -> &mut Build {
+        self.cpu = Some(name.into());
+        self
+    }
+
     #[doc(hidden)]
     pub fn test_mode(&mut self, mode: TestMode) -> &mut Build {
         self.mode = mode;
@@ -70,14 +87,9 @@ impl Build {
             std::env::var(name)
                 .map_err(|_| load_error(format!("{name} is not set: compile is for a Cargo build script")))
         };
-        let (folder, target, host) = (variable("OUT_DIR")?, variable("TARGET")?, variable("HOST")?);
-        if target != host {
-            return Err(load_error(format!(
-                "scripts can only be built for the platform that builds them, {host}, and not for {target}"
-            )));
-        }
+        let (folder, platform) = (variable("OUT_DIR")?, self.platform(Some(&variable("TARGET")?))?);
         let mut files = Files::default();
-        let built = self.build(&mut files);
+        let built = self.build(&platform, &mut files);
         // A line end in a path would start an instruction of its own.
         for path in files
             .read
@@ -90,7 +102,9 @@ impl Build {
         }
         let (object, warnings) = built?;
         warnings.lines().for_each(|line| println!("cargo::warning={line}"));
-        write(&Path::new(&folder).join(format!("lib{LIBRARY}.a")), &archive_of(&object))?;
+        let is_msvc = platform.triple.environment == target_lexicon::Environment::Msvc;
+        let name = if is_msvc { format!("{LIBRARY}.lib") } else { format!("lib{LIBRARY}.a") };
+        write(&Path::new(&folder).join(name), &archive_of(&object, platform.triple.binary_format))?;
         println!("cargo::rustc-link-search=native={folder}");
         println!("cargo::rustc-link-lib=static:+whole-archive={LIBRARY}");
         Ok(())
@@ -98,21 +112,30 @@ impl Build {
 
     /// Compiles the scripts into an object file, for a build system other than Cargo. Gives their warnings.
     pub fn write_object(&self, path: impl AsRef<Path>) -> Result<String> {
-        let (object, warnings) = self.build(&mut Files::default())?;
+        let (object, warnings) = self.build(&self.platform(None)?, &mut Files::default())?;
         write(path.as_ref(), &object).map(|()| warnings)
     }
 
-    fn build(&self, files: &mut Files) -> Result<(Vec<u8>, String)> {
+    fn platform(&self, usual_target: Option<&str>) -> Result<Platform> {
+        Platform::new(self.target.as_deref().or(usual_target), self.cpu.as_deref()).map_err(load_error)
+    }
+
+    fn build(&self, platform: &Platform, files: &mut Files) -> Result<(Vec<u8>, String)> {
         let host = match &self.declarations_file {
             Some(path) => project::read_declarations(path),
             None => Declarations::parse(&self.declarations).map_err(|mistake| mistake.message),
         };
         let host = host.map_err(|message| Error::new(ErrorKind::Declaration, message))?;
-        self.build_for(&host, files)
+        self.build_for(&host, platform, files)
     }
 
     /// Gives the object and the warnings.
-    pub(crate) fn build_for(&self, host: &Declarations, files: &mut Files) -> Result<(Vec<u8>, String)> {
+    pub(crate) fn build_for(
+        &self,
+        host: &Declarations,
+        platform: &Platform,
+        files: &mut Files,
+    ) -> Result<(Vec<u8>, String)> {
         let build = || {
             let (mut program, mut all_warnings) = (None, String::new());
             for script in &self.scripts {
@@ -124,7 +147,7 @@ impl Build {
             let (plan, prediction) =
                 Plan::new(program, Setting { mode: self.mode, is_hosted: true, ..Setting::default() })
                     .map_err(load_error)?;
-            Ok((object::build(plan, prediction, None, |_| ()).map_err(load_error)?.object, all_warnings))
+            Ok((object::build(plan, prediction, platform, None, |_| ()).map_err(load_error)?.object, all_warnings))
         };
         crate::on_large_stack(build).map_err(load_error)?
     }
@@ -132,10 +155,4 @@ impl Build {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).map_err(|error| load_error(format!("cannot write {}: {error}", path.display())))
-}
-
-/// A static library of one object. It has no index, so it must be linked whole.
-fn archive_of(object: &[u8]) -> Vec<u8> {
-    let header = format!("!<arch>\n{:<16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", "scripts.o/", 0, 0, 0, 644, object.len());
-    [header.as_bytes(), object, &b"\n"[..object.len() % 2]].concat()
 }

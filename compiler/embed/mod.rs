@@ -1,5 +1,6 @@
 //! The compiler as a host uses it: as the JIT behind `Engine::new`, and from a build script.
 
+mod archive;
 mod build;
 mod revising;
 

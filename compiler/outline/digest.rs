@@ -2,6 +2,7 @@
 
 use super::Outliner;
 use crate::ir::{Constant, ConstantId, FunctionId, LayoutId, LayoutKind, Op, Test};
+use cog_runtime::abi::{portable_bits, portable_part_bits};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Digest(pub u64);
@@ -32,9 +33,11 @@ impl Outliner<'_> {
             Constant::Null | Constant::Unset => digest.and(false),
             Constant::Bool(truth) => digest.and(truth),
             Constant::Int(int) => digest.and(int as u64),
-            Constant::Float(float) => digest.and(float.to_bits()),
-            Constant::Vec2([x, y]) => digest.and(x.to_bits()).and(y.to_bits()),
-            Constant::Vec3([x, y, z]) => digest.and(x.to_bits()).and(y.to_bits()).and(z.to_bits()),
+            Constant::Float(float) => digest.and(portable_bits(float)),
+            Constant::Vec2([x, y]) => digest.and(portable_part_bits(x)).and(portable_part_bits(y)),
+            Constant::Vec3([x, y, z]) => {
+                digest.and(portable_part_bits(x)).and(portable_part_bits(y)).and(portable_part_bits(z))
+            }
             Constant::Text(text) => digest.and(self.texts[text.index()]),
         }
     }

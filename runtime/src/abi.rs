@@ -16,7 +16,8 @@ use std::mem::offset_of;
 pub use crate::heap::offsets::*;
 pub use crate::heap::{MIXED, Shape, Slot, size_class};
 pub use crate::host::{Completed, Edit, JitFactory, Loaded, Loader, Revision, Source};
-pub use crate::native::{Code, Compiler, Helper};
+pub use crate::native::{Code, Compiler, Cpu, Helper, command_line};
+pub use crate::number::{portable_bits, portable_part_bits};
 pub use crate::ops::member_offsets::*;
 pub use crate::reload::{Kept, Matching, NewLocal};
 
@@ -79,7 +80,8 @@ pub const VERSION_BYTES: usize = 64;
 
 /// The runtime's version and a digest of its source, padded with zeros. Generated code fits no other runtime.
 pub fn version_mark() -> [u8; VERSION_BYTES] {
-    let text = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("COG_RUNTIME_DIGEST"), ")");
+    // The source fixes every offset but this, which rests on Rust's layout of the heap's private fields.
+    let text = format!("{} (build {}-{MACHINE})", env!("CARGO_PKG_VERSION"), env!("COG_RUNTIME_DIGEST"));
     std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
 }
 
@@ -93,6 +95,7 @@ pub struct BuiltProgram {
     pub image_bytes: u64,
     /// A `TestMode`, by number.
     pub test_mode: u64,
+    pub cpu: Cpu,
 }
 
 /// Makes rare events happen at every chance, so that tests meet them. Results must not change.

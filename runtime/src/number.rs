@@ -26,6 +26,18 @@ pub fn compare_mixed(int: i64, float: f64) -> Option<Ordering> {
     }
 }
 
+/// The float's bits, with every `nan` alike: x86-64 and AArch64 give the ones that they make opposite signs.
+#[inline]
+pub fn portable_bits(float: f64) -> u64 {
+    if float.is_nan() { 0x7FF8 << 48 } else { float.to_bits() }
+}
+
+/// As `portable_bits`, for a part of a vector.
+#[inline]
+pub fn portable_part_bits(part: f32) -> u32 {
+    if part.is_nan() { 0x7FC0 << 16 } else { part.to_bits() }
+}
+
 #[inline]
 pub fn write_int(out: &mut String, int: i64) {
     out.push_str(itoa::Buffer::new().format(int));

@@ -74,6 +74,7 @@ impl Clock {
 }
 
 /// The values that every script can name.
+#[repr(C)]
 pub struct Globals {
     pub arguments: Array,
     pub level: Object,
@@ -93,12 +94,12 @@ impl Globals {
 pub struct World {
     pub(crate) clock: Clock,
     pub(crate) heap: Heap,
+    pub(crate) globals: Globals,
     pub(crate) machine: Machine,
     pub(crate) image: Image,
     /// The interned string for each `TextId`.
     texts: Vec<Text>,
     pub(crate) members: Members,
-    pub(crate) globals: Globals,
     pub(crate) threads: Threads,
     pub(crate) scene: Scene,
     pub(crate) random: Random,

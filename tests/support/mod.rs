@@ -8,6 +8,7 @@
 pub mod dap;
 mod judge;
 pub mod parallel;
+mod ported;
 pub mod process;
 mod reports;
 mod script;
@@ -39,13 +40,15 @@ pub enum Mode {
     Save,
     /// Reloads the unchanged source before every frame.
     Reload,
+    /// As `Aot`, for another target and under an emulator; see `ported.rs`.
+    Ported,
 }
 
 impl Mode {
     /// The flags that select this mode in `cogc run`.
     pub fn flags(self) -> &'static [&'static str] {
         match self {
-            Mode::Jit | Mode::Aot => &[],
+            Mode::Jit | Mode::Aot | Mode::Ported => &[],
             Mode::Eager => &["--test-mode", "eager"],
             Mode::Generic => &["--test-mode", "generic"],
             Mode::Exits => &["--test-mode", "exits"],
@@ -60,8 +63,8 @@ impl Mode {
 /// Runs the script at `path` and compares what happens with its markers. An error tells the first difference.
 pub fn check_script(path: &Path, mode: Mode) -> Result<(), String> {
     let script = Script::read(path)?;
-    if mode == Mode::Aot {
-        return check_built(&script, path);
+    if matches!(mode, Mode::Aot | Mode::Ported) {
+        return check_built(&script, path, mode == Mode::Ported);
     }
     let outcome =
         execute(cogc().arg("run").arg(path).args(mode.flags()).args(&script.build_flags).args(&script.run_flags))?;
@@ -69,14 +72,20 @@ pub fn check_script(path: &Path, mode: Mode) -> Result<(), String> {
     judge::check_reports(&script, &outcome, Kind::Warning)
 }
 
-fn check_built(script: &Script, path: &Path) -> Result<(), String> {
+fn check_built(script: &Script, path: &Path, is_ported: bool) -> Result<(), String> {
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
-    let program = folder.path().join(format!("case{}", std::env::consts::EXE_SUFFIX));
-    let built: Outcome = execute(cogc().arg("build").arg(path).arg("-o").arg(&program).args(&script.build_flags))?;
+    let program = folder.path().join("case.exe");
+    let mut build = cogc();
+    build.arg("build").arg(path).arg("-o").arg(&program).args(&script.build_flags);
+    let built: Outcome = execute(build.args(is_ported.then(ported::flags).into_iter().flatten()))?;
     if script.loads() {
         judge::check_reports(script, &built, Kind::LoadError)?;
         judge::check_status(&built, 0)?;
-        judge::check_ending(script, &execute(Command::new(&program).args(&script.run_flags))?)?;
+        let mut command = if is_ported { ported::runner(&program) } else { Command::new(&program) };
+        judge::check_ending(script, &execute(command.args(&script.run_flags))?)?;
+        if is_ported {
+            ported::compare_saves(script, path, &program)?;
+        }
     } else {
         judge::check_ending(script, &built)?;
     }

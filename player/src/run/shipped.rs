@@ -4,7 +4,7 @@ use super::{NOT_STARTED, Options, play};
 use crate::game::say;
 use crate::project::{Project, files::Files};
 use cog_runtime::{Engine, LinkedScripts};
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{c_char, c_int};
 use std::io::Write;
 use std::time::Duration;
 
@@ -21,11 +21,11 @@ unsafe extern "C" fn cog_run_built_game(
     packed: *const [u8; 8],
     scripts: Option<LinkedScripts>,
 ) -> c_int {
-    // SAFETY: the caller's promise: there are that many strings, each ending in a zero.
-    let word = |index: c_int| unsafe { CStr::from_ptr(*argv.add(index as usize)) }.to_string_lossy().into_owned();
+    // SAFETY: the caller's promise about `argc` and `argv`.
+    let words = unsafe { cog_runtime::abi::command_line(argc, argv) };
     // SAFETY: the caller's promise about `packed`.
     let packed = unsafe { std::slice::from_raw_parts(packed.add(1).cast(), u64::from_le_bytes(*packed) as usize) };
-    run(&(0..argc).map(word).collect::<Vec<_>>(), scripts, packed).into()
+    run(&words, scripts, packed).into()
 }
 
 fn run(words: &[String], scripts: Option<LinkedScripts>, packed: &[u8]) -> u8 {

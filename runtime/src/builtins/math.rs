@@ -120,7 +120,8 @@ pub(super) const ROWS: &[Builtin] = &[
     .gives_a(Tag::Int)
     .effect(Effect::Outside),
     row(MATH, "seed", "n", "Starts the series of random numbers that belongs to `n`.", |world, arguments| {
-        let seed = arguments.at(0).as_whole().map_or(arguments.number(world, 0)?.to_bits(), |whole| whole as u64);
+        let bits = crate::number::portable_bits(arguments.number(world, 0)?);
+        let seed = arguments.at(0).as_whole().map_or(bits, |whole| whole as u64);
         world.random = Random::from_seed(seed);
         Ok(Value::NULL)
     })

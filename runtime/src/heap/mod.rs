@@ -28,6 +28,7 @@ pub use collect::Roots;
 pub use marker::{Marker, Reach};
 pub use object::{Object, Shape, Slot};
 pub use pages::size_class;
+pub use system::installed_bytes;
 pub use table::Table;
 pub use text::Text;
 pub use thread::{Thread, ThreadFlag, ThreadState, Ticket};

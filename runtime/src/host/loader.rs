@@ -7,7 +7,7 @@ use crate::guess::did_you_mean;
 use crate::image::{FunctionId, Image, LayoutId, Outline, UnitId};
 use crate::native::LinkedScripts;
 use crate::reload::{Kept, Matching, NewLocal};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -98,13 +98,17 @@ struct LinkedLoader {
     scripts: Option<Vec<(String, UnitId)>>,
 }
 
-fn is_same_path(a: &Path, b: &Path) -> bool {
-    let is_kept = |part: &Component| *part != Component::CurDir;
-    a.components().filter(is_kept).eq(b.components().filter(is_kept))
+/// Both slashes part a path, since the scripts may have been built on another system.
+fn is_same_path(a: &str, b: &str) -> bool {
+    fn parts(path: &str) -> impl Iterator<Item = &str> {
+        let all = path.split(['/', '\\']).enumerate();
+        all.filter(|(index, part)| *part != "." && (*index == 0 || !part.is_empty())).map(|(_, part)| part)
+    }
+    parts(a).eq(parts(b))
 }
 
 fn find(scripts: &[(String, UnitId)], path: &Path) -> Result<UnitId, Error> {
-    let found = scripts.iter().find(|(known, _)| is_same_path(Path::new(known), path));
+    let found = scripts.iter().find(|(known, _)| is_same_path(known, &path.to_string_lossy()));
     found.map(|(_, unit)| *unit).ok_or_else(|| {
         let guess = did_you_mean(&path.to_string_lossy(), scripts.iter().map(|(known, _)| known.as_str()));
         Error::new(

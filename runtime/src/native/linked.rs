@@ -81,6 +81,10 @@ impl LinkedScripts {
         // SAFETY: the version is ours, so the record and the addresses after it are as `BuiltProgram` says.
         unsafe {
             let built = self.0.as_ref();
+            if !built.cpu.is_present() {
+                let message = format!("this processor is too old: the scripts were built for {}", built.cpu.name());
+                return Err(Error::new(ErrorKind::Load, message));
+            }
             let image = Image::from_bytes(std::slice::from_raw_parts(built.image, built.image_bytes as usize));
             let image = image.ok_or_else(|| Error::new(ErrorKind::Load, "the compiled scripts are damaged"))?;
             let addresses = self.0.add(1).cast::<Code>().as_ptr();

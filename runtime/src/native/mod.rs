@@ -6,6 +6,7 @@
 //! that lie on that stack no higher than `last_frame`, beyond which any frame has room.
 
 mod calls;
+mod cpu;
 mod executable;
 mod exits;
 mod gates;
@@ -13,6 +14,8 @@ mod helpers;
 mod linked;
 mod trapping;
 
+pub use cpu::Cpu;
+pub use executable::command_line;
 pub use helpers::Helper;
 pub use linked::LinkedScripts;
 

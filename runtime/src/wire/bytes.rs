@@ -103,7 +103,7 @@ impl Writer {
     }
 
     pub fn float(&mut self, float: f64) {
-        self.word(float.to_bits());
+        self.word(crate::number::portable_bits(float));
     }
 
     pub fn clock(&mut self, clock: Clock) {

@@ -4,6 +4,7 @@ use super::names::Mentions;
 use super::{Codecs, Numbering, Purpose, Refusal, Writer, code};
 use crate::heap::{Cell, Object, Table, Thread, ThreadState, Value, View};
 use crate::image::{LayoutId, LayoutKind};
+use crate::number::portable_part_bits;
 use crate::scene::is_of_scene;
 use crate::world::World;
 use std::borrow::Cow;
@@ -104,7 +105,7 @@ impl<'w> Encoder<'w> {
 
     fn vector(&mut self, code: u8, parts: &[f32]) {
         self.out.byte(code);
-        parts.iter().for_each(|part| self.out.0.extend_from_slice(&part.to_le_bytes()));
+        parts.iter().for_each(|part| self.out.0.extend_from_slice(&portable_part_bits(*part).to_le_bytes()));
     }
 
     /// Writes its number if it has one, and otherwise gives it one and writes the code.
