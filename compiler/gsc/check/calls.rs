@@ -1,8 +1,10 @@
 //! Finds the function that a call or a pointer names.
 
 use super::{Checker, MOST_ARGUMENTS};
+use crate::gsc::syntax::meant_keyword;
 use crate::gsc::syntax::tree::*;
 use crate::ir::HostId;
+use crate::source::SourceId;
 use cog_runtime::builtins::BuiltinId;
 use cog_runtime::builtins::gsc::GscDialect;
 use cog_runtime::declarations::{Declarations, HostKind};
@@ -188,6 +190,13 @@ impl Checker<'_, '_> {
             return target;
         }
         let message = format!("unknown function '{}'", self.spelling(name));
+        if let Some(keyword) = meant_keyword(self.scripts.sources[self.file].slice(name.span)) {
+            let message = format!("{message}, did you mean '{keyword}'?");
+            // No game has a built-in that is so like a keyword.
+            let report = if self.scripts.options.late_externs { Self::warning } else { Self::error };
+            report(self, name.span, message.clone());
+            return Target::Missing(message);
+        }
         if self.scripts.options.late_externs || self.included.is_incomplete {
             return Target::Missing(message);
         }
@@ -207,7 +216,8 @@ impl Checker<'_, '_> {
         let [is_function, is_method] =
             [false, true].map(|is_method| self.library.find(&name.text, is_method).is_some());
         let mut rows = cog_runtime::builtins::gsc::rows().filter(|(_, row, _)| row.name == &*name.text);
-        let elsewhere = self.scripts.files.iter().find(|file| file.by_name.contains_key(&name.text));
+        let elsewhere = self.scripts.files.iter().position(|file| file.by_name.contains_key(&name.text));
+        let elsewhere = elsewhere.map(|file| &self.scripts.sources[SourceId::new(file)].path);
         Some(match usage {
             Usage::ScriptOnly if is_function || is_method => "a built-in cannot be threaded or pointed to".to_owned(),
             Usage::Method if is_function => "the built-in of this name is not called on anything".to_owned(),
@@ -215,7 +225,7 @@ impl Checker<'_, '_> {
             _ if let Some(dialect) = rows.find_map(|(.., dialects)| dialects.last()) => {
                 format!("it is a built-in with --dialect {}", format!("{dialect:?}").to_lowercase())
             }
-            _ => format!("{} defines one; include that file, or write its path", elsewhere?.name.replace('.', "\\")),
+            _ => format!("{} defines one; include that file, or write its path", elsewhere?),
         })
     }
 }

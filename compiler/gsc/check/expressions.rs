@@ -59,7 +59,8 @@ impl Checker<'_, '_> {
         let literals: Vec<&Literal> = parts.iter().map(Expression::as_literal).collect::<Option<_>>()?;
         let mut vector = Vec::new();
         for (part, literal) in parts.iter().zip(literals) {
-            vector.push(literal.to_float(self.dialect).map_err(|message| _ = self.error(part.span, message)).ok()?);
+            let float = literal.to_float(self.dialect);
+            vector.push(float.map_err(|message| _ = self.error_since_cod2(part.span, message)).ok()?);
         }
         vector.try_into().ok().map(Literal::Vector)
     }
@@ -75,8 +76,8 @@ impl Checker<'_, '_> {
                     operators::compare(op, left, right, self.dialect).map(|holds| Literal::Int(holds.into()))
                 }
             };
-            let result = result.map_err(|message| _ = self.error(step.span, message));
-            first.kind = result.map_or(ExpressionKind::Broken, ExpressionKind::Literal);
+            let Ok(result) = result.map_err(|message| _ = self.error_since_cod2(step.span, message)) else { break };
+            first.kind = ExpressionKind::Literal(result);
             done += 1;
         }
         steps.drain(..done);

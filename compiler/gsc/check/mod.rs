@@ -135,6 +135,11 @@ impl Checker<'_, '_> {
         self.scripts.diagnostics.push_mut(Diagnostic::warning(self.file, span, message))
     }
 
+    /// CoD1's compiler does not look for this mistake, so its scripts must still load.
+    fn error_since_cod2(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        if self.dialect == GscDialect::Cod1 { self.warning(span, message) } else { self.error(span, message) }
+    }
+
     fn spelling(&self, name: &Name) -> String {
         self.scripts.sources[self.file].slice(name.span).to_owned()
     }

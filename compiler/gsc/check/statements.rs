@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::locals::{Assigned, Meeting};
+use crate::gsc::syntax::meant_keyword;
 use crate::gsc::syntax::tree::*;
 use crate::source::Span;
 use cog_runtime::builtins::gsc::GscDialect;
@@ -103,6 +104,9 @@ impl Checker<'_, '_> {
         let help = match &expression.kind {
             ExpressionKind::Broken => return,
             ExpressionKind::Chain(..) => "to assign, write '='".to_owned(),
+            ExpressionKind::Local(name, _) if let Some(keyword) = meant_keyword(&self.spelling(name)) => {
+                format!("did you mean '{keyword}'?")
+            }
             ExpressionKind::Local(name, _) if &*name.text == "waittillframeend" => "it came with CoD2".to_owned(),
             ExpressionKind::Local(name, _) => format!("to call a function, write '{}()'", self.spelling(name)),
             _ => "only a call or an assignment can stand alone".to_owned(),
@@ -156,7 +160,7 @@ impl Checker<'_, '_> {
             self.expression(condition);
             let constant = condition.as_literal().and_then(Literal::as_number);
             if constant == Some(0.0) {
-                self.error(condition.span, "conditional expression cannot be always false");
+                self.error_since_cod2(condition.span, "conditional expression cannot be always false");
             }
             is_endless = constant.is_some();
         }
@@ -184,8 +188,9 @@ impl Checker<'_, '_> {
                 StatementKind::Default => !std::mem::replace(&mut has_default, true),
                 StatementKind::Empty => continue,
                 kind => {
-                    if !is_in_case && !self.is_broken {
-                        self.error(statement.span, "missing case statement: nothing can reach this");
+                    let is_habit = self.dialect == GscDialect::Cod1 && matches!(kind, StatementKind::Break);
+                    if !is_in_case && !self.is_broken && !is_habit {
+                        self.error_since_cod2(statement.span, "missing case statement: nothing can reach this");
                     }
                     is_in_case = !matches!(kind, StatementKind::Break | StatementKind::Return(_));
                     self.statement(statement);

@@ -1,11 +1,14 @@
 //! Turns the parser's complaint into what the author probably did wrong.
 
 use super::builder::Builder;
-use super::token::Token;
+use super::token::{Token, meant_keyword};
 use lalrpop_util::ParseError;
 use std::convert::Infallible;
+use std::ops::Range;
 
 const CLOSERS: [&str; 6] = [";", ")", "]", ":", "(", "{"];
+/// In tokens. A bracket that stays open for longer is not going to be closed.
+const LONGEST_HEADER: usize = 64;
 
 pub fn explain(builder: &mut Builder, error: &ParseError<usize, Token, Infallible>) {
     let (at, message, help) = match error {
@@ -55,6 +58,45 @@ fn ends_an_operand(token: Token) -> bool {
     )
 }
 
+/// Where the statement that holds this token starts, as far as the tokens before it show.
+fn statement_start(builder: &Builder, at: usize) -> usize {
+    use Token::*;
+    let is_boundary =
+        |token| matches!(token, Semicolon | Colon | OpenBrace | CloseBrace | OpenDeveloper | CloseDeveloper | Else);
+    builder.lexemes[..at].iter().rposition(|lexeme| is_boundary(lexeme.token)).map_or(0, |before| before + 1)
+}
+
+/// The tokens from a mistake to the end of the brackets that it is in. A loop's have a `;` that parsing would go on after.
+pub fn spoiled_by(builder: &Builder, at: usize) -> Range<usize> {
+    let mut depth = 0;
+    for (index, lexeme) in builder.lexemes.iter().enumerate().skip(statement_start(builder, at)) {
+        match lexeme.token {
+            _ if index >= at && depth <= 0 => return at..index,
+            Token::OpenParen => depth += 1,
+            Token::CloseParen => depth -= 1,
+            Token::OpenBrace | Token::CloseBrace => break,
+            Token::Semicolon if index > at + LONGEST_HEADER => break,
+            _ => {}
+        }
+    }
+    at..at
+}
+
+/// A name that starts the statement or comes just before the mistake, and the keyword that it was meant to be.
+fn misspelt_keyword(builder: &Builder, at: usize) -> Option<(usize, &'static str)> {
+    use Token::*;
+    [statement_start(builder, at), at.checked_sub(1)?].into_iter().find_map(|index| {
+        let [name, next] = builder.lexemes.get(index..index + 2).filter(|_| index < at)? else { return None };
+        let is_variable = matches!(next.token, Assign | Compound | Increment | Decrement | Dot | OpenBracket | Size);
+        let keyword = match builder.text(index) {
+            _ if name.token != Name || is_variable => None,
+            "foreach" => Some("foreach"),
+            name => meant_keyword(name),
+        };
+        Some((index, keyword?))
+    })
+}
+
 /// Gives the token to point at, the message and any help.
 fn unexpected(builder: &Builder, at: usize, expected: &[String]) -> (usize, String, Option<&'static str>) {
     let expects = |terminal: &str| expected.iter().any(|other| other.trim_matches('"') == terminal);
@@ -69,6 +111,12 @@ fn unexpected(builder: &Builder, at: usize, expected: &[String]) -> (usize, Stri
     let says = |message: &str, help: Option<&'static str>| (at, message.to_owned(), help);
     let missing_semicolon = |after: usize| (after, "a ';' is missing after this".to_owned(), None);
     match builder.lexemes[at].token {
+        _ if let Some((at, keyword)) = misspelt_keyword(builder, at).filter(|_| !is_outside) => match keyword {
+            "foreach" => {
+                (at, "'foreach' came with later games".to_owned(), Some("write for (i = 0; i < list.size; i++)"))
+            }
+            _ => (at, format!("'{}' is no keyword, did you mean '{keyword}'?", builder.text(at)), None),
+        },
         _ if follows_a_line(at) && expects(";") => missing_semicolon(at - 1),
         // The name that starts the next line was taken for a method.
         _ if before == Some(Token::Name) && follows_a_line(at - 1) && expects("(") && !expects("=") && at > 2 => {
@@ -113,9 +161,6 @@ fn unexpected(builder: &Builder, at: usize, expected: &[String]) -> (usize, Stri
         Token::Assign if expects(",") => says("a parameter cannot have a default", None),
         Token::Comma if expects("]") => says("the only array literal is '[]'", Some("assign the elements one by one")),
         Token::CloseParen if before == Some(Token::Comma) => (at - 1, "a list cannot end in a ','".to_owned(), None),
-        _ if (1..=3).any(|back| at >= back && builder.text(at - back) == "foreach") => {
-            says("'foreach' came with later games", Some("write for (i = 0; i < list.size; i++)"))
-        }
         _ if before == Some(Token::OpenBracket) && expects("]") && !expects("name") => {
             says("the only array literal is '[]'", Some("assign the elements one by one"))
         }

@@ -9,9 +9,10 @@ use crate::ir::Arithmetic;
 use crate::source::{Source, Span};
 use cog_runtime::builtins::gsc::operators::STRING_LIMIT;
 use cog_runtime::builtins::gsc::text;
-use lalrpop_util::ErrorRecovery;
+use lalrpop_util::{ErrorRecovery, ParseError};
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::ops::Range;
 
 pub struct Builder<'a, 'b> {
     pub source: &'a Source,
@@ -22,6 +23,8 @@ pub struct Builder<'a, 'b> {
     pub is_too_deep: bool,
     /// That of the `if` that was built last.
     pub depth_of_choice: u16,
+    /// The tokens that the last mistake has made meaningless.
+    pub spoiled: Range<usize>,
 }
 
 impl<'a> Builder<'a, '_> {
@@ -146,6 +149,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn statement(&mut self, kind: StatementKind, start: usize, end: usize) -> Statement {
+        let kind = if self.spoiled.contains(&start) { StatementKind::Broken } else { kind };
         let (statement, mut depth) = (Statement { kind, span: self.span(start, end), depth: 0 }, 0);
         match &statement.kind {
             // Measuring a whole chain again for each `else if` would be quadratic.
@@ -170,6 +174,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn recover(&mut self, recovery: ErrorRecovery<usize, Token, Infallible>) -> StatementKind {
+        if let ParseError::UnrecognizedToken { token: (at, ..), .. } = recovery.error {
+            if self.spoiled.contains(&at) {
+                return StatementKind::Broken;
+            }
+            self.spoiled = advice::spoiled_by(self, at);
+        }
         advice::explain(self, &recovery.error);
         StatementKind::Broken
     }

@@ -163,7 +163,7 @@ fn settle_do(lexemes: &mut [Lexeme], dialect: GscDialect) {
     }
 }
 
-/// Makes one token of each cast, and of each `[[` that starts a call.
+/// Makes one token of each cast, of each `[[` that starts a call, and of CoD1's `(,`.
 fn joined(mut rest: &[Lexeme], text: &str, dialect: GscDialect) -> Vec<Lexeme> {
     let mut all: Vec<Lexeme> = Vec::with_capacity(rest.len());
     while let Some(first) = rest.first() {
@@ -176,6 +176,8 @@ fn joined(mut rest: &[Lexeme], text: &str, dialect: GscDialect) -> Vec<Lexeme> {
                 if run > 0 && run % 2 == 0 { (Token::OpenPointer, 2) } else { (first.token, 1) }
             }
             Token::OpenParen if dialect == GscDialect::Cod1 && is_cast(all.last(), rest, text) => (Token::Cast, 3),
+            // CoD1 lets a list start with a comma, and its own scripts have some.
+            Token::OpenParen if dialect == GscDialect::Cod1 && token_at(1) == Some(Token::Comma) => (first.token, 2),
             token => (token, 1),
         };
         all.push(Lexeme { token, span: first.span.to(rest[length - 1].span) });

@@ -1,7 +1,7 @@
 //! Parses a source by the grammar in `grammar/gsc.lalrpop`.
 //!
 //! Each function is parsed by itself, so that a brace too few spoils only that one. Inside it, a
-//! statement with a mistake becomes `Broken`, and parsing goes on after the next `;`.
+//! statement with a mistake becomes `Broken`, and parsing goes on after the next `;` or block.
 
 mod advice;
 mod builder;
@@ -21,6 +21,7 @@ use builder::Builder;
 use cog_runtime::builtins::gsc::GscDialect;
 use lex::Lexeme;
 use token::Token;
+pub use token::meant_keyword;
 use tree::{Item, Statement, StatementKind};
 
 const DEEPEST: u16 = 256;
@@ -36,7 +37,8 @@ pub fn parse(source: &Source, is_utf8: bool, dialect: GscDialect, reports: &mut 
     starts.push(all.len());
     let (mut items, parser) = (Vec::new(), grammar::ItemsParser::new());
     for lexemes in starts.windows(2).map(|pair| &all[pair[0]..pair[1]]) {
-        let mut builder = Builder { source, is_utf8, lexemes, reports, is_too_deep: false, depth_of_choice: 0 };
+        let mut builder =
+            Builder { source, is_utf8, lexemes, reports, is_too_deep: false, depth_of_choice: 0, spoiled: 0..0 };
         let tokens = lexemes.iter().enumerate().map(|(index, lexeme)| (index, lexeme.token, index + 1));
         let reported = builder.reports.count();
         match parser.parse(&mut builder, tokens) {

@@ -1,6 +1,7 @@
 //! GSC's tokens, and how the fixed ones are spelled.
 
 use cog_runtime::builtins::gsc::GscDialect;
+use cog_runtime::guess::slips;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -114,6 +115,15 @@ pub fn keyword(word: &str, dialect: GscDialect) -> Option<Token> {
         "breakon" if is_later => Token::Reserved,
         _ => return None,
     })
+}
+
+/// The keyword of a statement that this name is, but for its case or one slip.
+pub fn meant_keyword(name: &str) -> Option<&'static str> {
+    // Too many real names are a slip away from these.
+    let short = ["if", "for", "case", "else", "wait"].into_iter().find(|keyword| name.eq_ignore_ascii_case(keyword));
+    let long = "break continue default endon notify return switch thread waittill waittillframeend waittillmatch while";
+    let is_near = |keyword: &&str| name.len().abs_diff(keyword.len()) <= 1 && slips(name, keyword) <= 1;
+    short.or_else(|| long.split(' ').find(is_near)).filter(|keyword| *keyword != name)
 }
 
 /// The longest that the text starts with, and its length.
