@@ -4,7 +4,7 @@ mod gsc;
 mod gsc_table;
 
 #[cfg(feature = "cli")]
-pub use gsc::scripts_under;
+pub use gsc::ModFolder;
 pub use gsc_table::GscTable;
 
 use crate::cog::{self, Request};
@@ -154,9 +154,12 @@ impl Files {
         };
         match Language::of(script).unwrap_or(Language::Cog) {
             Language::Cog => self.compile_cog(script, &bytes, Project::of(script)?, developer, host),
-            Language::Gsc => {
-                self.compile_gsc(vec![(script.to_owned(), bytes)], vec![script.with_file_name("")], developer, host)
-            }
+            Language::Gsc => self.compile_gsc(
+                vec![(script.to_owned(), Some(bytes))],
+                vec![script.with_file_name("")],
+                developer,
+                host,
+            ),
             Language::Q0 => Ok(crate::q0::compile(&script.display().to_string(), &entity_name(script), &bytes, host)),
         }
     }

@@ -2,9 +2,11 @@
 
 use super::gsc::GscFlags;
 use super::{Failure, json, output, reports, workspace};
-use crate::front_end::Language;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::front_end::{Language, Outcome};
 use crate::gsc::Purpose;
-use crate::project::scripts_under;
+use crate::project::ModFolder;
+use crate::source::Sources;
 use clap::{Args, ValueEnum};
 use cog_runtime::runner::NOT_STARTED;
 use std::path::{Path, PathBuf};
@@ -73,15 +75,25 @@ impl Check {
         } else if !file.is_dir() {
             return shown.compile(file, self.gsc.suit(file)? && self.developer, &host).map(drop);
         }
-        let ((scripts, game_roots), mut files) = (scripts_under(file)?, shown.files());
-        if scripts.is_empty() {
+        let ModFolder { scripts, failures } = ModFolder::at(file);
+        if scripts.is_empty() && failures.is_empty() {
             return Err(
                 format!("{} is a folder, but neither a game nor a mod with .gsc files in it", file.display()).into()
             );
         }
-        let read = scripts.into_iter().map(|script| files.bytes_of(&script).map(|bytes| (script, bytes)));
-        let (scripts, roots) = (read.collect::<Result<_, _>>()?, [vec![file.to_owned()], game_roots].concat());
-        shown.show(files.compile_gsc(scripts, roots, self.developer, &host)?).map(drop)
+        let mut outcome = if failures.is_empty() { Ok(()) } else { Err(Failure::Mistakes) };
+        for message in failures {
+            let diagnostics = vec![Diagnostic { severity: Severity::Error, message, place: None, help: None }];
+            _ = shown.show(Outcome { sources: Sources::default(), diagnostics, program: None });
+        }
+        // Mods that lie side by side have files of the same names, so each looks in its own root first.
+        for (root, own) in &scripts {
+            let others = [file].into_iter().chain(scripts.keys().map(PathBuf::as_path)).filter(|other| other != root);
+            let roots = [root.as_path()].into_iter().chain(others).map(Path::to_owned).collect();
+            let own = own.iter().map(|script| (script.clone(), None)).collect();
+            outcome = shown.show(shown.files().compile_gsc(own, roots, self.developer, &host)?).and(outcome);
+        }
+        outcome
     }
 }
 

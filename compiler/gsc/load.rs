@@ -2,7 +2,7 @@
 
 use super::syntax::{self, tree::*};
 use super::{Disk, Located, Purpose, Reports, Request};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{self, Source, SourceId, Sources, Span};
 use cog_runtime::builtins::gsc::{GscDialect, GscOptions};
 use cog_runtime::declarations::Declarations;
@@ -96,7 +96,10 @@ impl<'a> Mod<'a> {
         for (file, bytes) in files {
             if !scripts.by_identity.contains_key(&file.identity) {
                 let name = file.path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-                scripts.add(name, file, &bytes);
+                match bytes {
+                    Some(bytes) => scripts.add(name, file, &bytes),
+                    None => scripts.read(name, file),
+                };
             }
         }
         scripts
@@ -106,19 +109,30 @@ impl<'a> Mod<'a> {
         Reports { source, all: &mut self.diagnostics }
     }
 
-    /// The error is the message for a file that cannot be had.
+    /// The error is the message for a file that is not there.
     pub fn find(&mut self, name: &Rc<str>) -> Result<SourceId, String> {
         if let Some(known) = self.by_name.get(name) {
             return known.clone();
         }
         let found = match self.disk.locate(name) {
             Ok(file) if let Some(known) = self.by_identity.get(&file.identity) => Ok(*known),
-            Ok(file) => self.disk.read(&file).map(|bytes| self.add(name.replace('\\', "."), file, &bytes)),
+            Ok(file) => Ok(self.read(name.replace('\\', "."), file)),
             Err(None) => Err(format!("could not find script '{name}'")),
             Err(Some(guess)) => Err(format!("could not find script '{name}', did you mean '{guess}'?")),
         };
         self.by_name.insert(Rc::clone(name), found.clone());
         found
+    }
+
+    /// A file that is there is never the game's to supply, so failing to read it is always an error.
+    fn read(&mut self, name: String, file: Located) -> SourceId {
+        let bytes = self.disk.read(&file);
+        let id = self.add(name, file, bytes.as_deref().unwrap_or_default());
+        if let Err(message) = bytes {
+            self.files[id.index()].is_hopeless = true;
+            self.diagnostics.push(Diagnostic { severity: Severity::Error, message, place: None, help: None });
+        }
+        id
     }
 
     fn add(&mut self, name: String, file: Located, bytes: &[u8]) -> SourceId {

@@ -49,8 +49,8 @@ pub trait Disk {
 }
 
 pub struct Request<'a> {
-    /// With their bytes. The first is the entry script.
-    pub files: Vec<(Located, Vec<u8>)>,
+    /// With their bytes, if those have been read. The first is the entry script.
+    pub files: Vec<(Located, Option<Vec<u8>>)>,
     pub options: &'a GscOptions,
     pub purpose: Purpose,
     pub developer: bool,

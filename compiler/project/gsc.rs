@@ -58,39 +58,55 @@ impl Disk for Roots<'_> {
     }
 
     fn read(&mut self, file: &Located) -> Result<Vec<u8>, String> {
+        // Opening a pipe would wait for a writer.
+        if file.path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(format!("{} is not a file", file.path.display()));
+        }
         self.files.bytes_of(&file.path)
     }
 }
 
-/// The GSC files under a folder, but for those in hidden folders, and the folders that hold a `maps`.
+/// What a folder holds, but for what is hidden.
 #[cfg(feature = "cli")]
-pub fn scripts_under(top: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>), String> {
-    let (mut scripts, mut game_roots, mut seen, mut waiting) =
-        (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default(), vec![top.to_owned()]);
-    while let Some(folder) = waiting.pop() {
-        // A link may lead in a circle.
-        if !seen.insert(located(folder.clone()).identity) {
-            continue;
-        }
-        for (name, path) in list(&folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
-            if !path.is_dir() {
-                scripts.extend((name.ends_with(".gsc") && !name.starts_with("._")).then_some(path));
-            } else if !name.starts_with('.') {
-                game_roots.extend((name == "maps").then(|| folder.clone()));
-                waiting.push(path);
+#[derive(Default)]
+pub struct ModFolder {
+    /// The GSC files, by their root: the nearest folder above that holds a `maps`, or else the top.
+    pub scripts: std::collections::BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// A message for each folder that could not be listed.
+    pub failures: Vec<String>,
+}
+
+#[cfg(feature = "cli")]
+impl ModFolder {
+    pub fn at(top: &Path) -> ModFolder {
+        let (mut found, mut seen) = (ModFolder::default(), rustc_hash::FxHashSet::default());
+        let mut waiting = vec![(top.to_owned(), top.to_owned())];
+        while let Some((folder, root)) = waiting.pop() {
+            // A link may lead in a circle.
+            if !seen.insert(located(folder.clone()).identity) {
+                continue;
+            }
+            let failed = |error| found.failures.push(format!("cannot read {}: {error}", folder.display()));
+            let entries = list(&folder).map_err(failed).unwrap_or_default();
+            let root = if entries.iter().any(|(name, path)| name == "maps" && path.is_dir()) { folder } else { root };
+            for (name, path) in entries.into_iter().filter(|(name, _)| !name.starts_with('.')) {
+                if path.is_dir() {
+                    waiting.push((path, root.clone()));
+                } else if name.ends_with(".gsc") {
+                    found.scripts.entry(root.clone()).or_default().push(path);
+                }
             }
         }
+        found.scripts.values_mut().for_each(|scripts| scripts.sort());
+        found
     }
-    scripts.sort();
-    game_roots.sort();
-    Ok((scripts, game_roots))
 }
 
 impl Files {
-    /// Compiles the scripts, which come with their bytes, as one program. `default_roots` serve unless others were given.
+    /// Compiles the scripts, which may come with their bytes, as one program. `default_roots` serve unless others were given.
     pub fn compile_gsc(
         &mut self,
-        scripts: Vec<(PathBuf, Vec<u8>)>,
+        scripts: Vec<(PathBuf, Option<Vec<u8>>)>,
         default_roots: Vec<PathBuf>,
         developer: bool,
         host: &Declarations,

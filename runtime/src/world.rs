@@ -53,6 +53,10 @@ pub trait Console: Send {
     }
     /// An error that nothing caught.
     fn report(&mut self, error: Error);
+    /// An error that the script goes on from.
+    fn warn(&mut self, error: Error) {
+        self.write_line(LogLevel::Warning, &error.to_string());
+    }
     fn flush(&mut self) -> bool;
 }
 

@@ -22,6 +22,32 @@ fn a_whole_mod_is_checked_from_its_folder_or_one_above() {
     assert_eq!(project.cogc(&["check", "mod", "--externs", "late"]).has_status(0).stderr, "");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_that_cannot_be_read_is_reported_and_the_rest_are_checked() {
+    let project = Project::new("")
+        .with("mod/.hidden.gsc", "not a script")
+        .with("mod/main.gsc", "main() { lost::f(); }")
+        .with("mod/wrong.gsc", "f() { return helth; }");
+    for link in ["mod/lost.gsc", "mod/.#main.gsc"] {
+        std::os::unix::fs::symlink("nowhere", project.path(link)).unwrap();
+    }
+    assert!(Command::new("mkfifo").arg(project.path("mod/pipe.gsc")).status().unwrap().success());
+    let outcome = project.cogc(&["check", "mod"]);
+    outcome.has_status(2).says("no file mod/lost.gsc").says("mod/pipe.gsc is not a file").says("'helth'");
+    assert_eq!(outcome.stderr.matches("error:").count(), 3, "{outcome:?}");
+    project.cogc(&["run", "mod/main.gsc", "--externs", "late"]).has_status(2).says("no file mod/lost.gsc");
+}
+
+#[test]
+fn mods_that_lie_side_by_side_use_their_own_files_first() {
+    let project = Project::new("")
+        .with("a/maps/util.gsc", "old() { maps\\util::old(); }")
+        .with("a/maps/stock.gsc", "f() { }")
+        .with("b/maps/util.gsc", "new() { maps\\util::new(); maps\\stock::f(); }");
+    assert_eq!(project.cogc(&["check", "."]).has_status(0).stderr, "");
+}
+
 #[test]
 fn a_name_cannot_be_both_defined_and_included() {
     let project =
@@ -48,7 +74,7 @@ fn an_executable_keeps_its_switches_and_takes_variables() {
     let project = script("main() { println(getdvarint(\"Lives\") / 0, getdvar(\"name\")); }");
     project.cogc(&["build", "main.gsc", "--dialect", "cod4", "--lenient", "-o", EXECUTABLE]).has_status(0);
     let outcome = finish(Command::new(project.path(EXECUTABLE)).args(["--", "+set", "NAME", "Price"]));
-    outcome.has_status(0).prints("0Price\n").says("main.gsc:1: divide by 0");
+    outcome.has_status(0).prints("0Price\n").says("warning: main.gsc:1: divide by 0");
 }
 
 #[test]

@@ -52,6 +52,10 @@ impl Console for StandardStreams {
         self.write_to_error_stream("error: ", &error.to_string());
     }
 
+    fn warn(&mut self, error: Error) {
+        self.write_to_error_stream("warning: ", &error.to_string());
+    }
+
     fn flush(&mut self) -> bool {
         let flushed = self.output.flush();
         self.check(flushed)

@@ -10,7 +10,6 @@ use super::{Frame, RunId, Task};
 use crate::builtins::gsc::GscDialect;
 use crate::error::ErrorKind;
 use crate::heap::{Array, Object, Text, Thread, ThreadFlag, ThreadState, Ticket, Value};
-use crate::host::LogLevel;
 use crate::operator::Comparison;
 use crate::world::{Outcome, Unwind, World, fail};
 use std::time::{Duration, Instant};
@@ -18,6 +17,7 @@ use std::time::{Duration, Instant};
 pub const GSC_FRAMES_PER_SECOND: f64 = 20.0;
 /// The fuel between two looks at the clock, where no host is slicing it.
 const GUARDED_SLICE: i64 = 1_000_000;
+const ENDLESS_LOOP: &str = "potential infinite loop in script - killing thread.";
 
 #[derive(Default)]
 pub struct LoopGuard {
@@ -197,9 +197,9 @@ impl World {
     pub(crate) fn warn_at(&mut self, thread: Thread, message: &str) {
         let trace = self.trace_of(thread);
         let place = trace.calls.first().map(|(function, pc)| self.image.function(*function).ops[pc.index()].place);
-        if self.threads.gsc.warned.insert(place) {
-            let warning = self.error_at(ErrorKind::Script, message.to_owned(), &trace).to_string();
-            self.console.write_line(LogLevel::Warning, &warning);
+        // A loop is often endless because its condition fails, and that has had its warning.
+        if self.threads.gsc.warned.insert(place) || message == ENDLESS_LOOP {
+            self.console.warn(self.error_at(ErrorKind::Script, message.to_owned(), &trace));
         }
     }
 
@@ -232,8 +232,12 @@ impl World {
             return false;
         }
         guard.restart();
-        self.report_gsc_error(thread, "potential infinite loop in script - killing thread.");
-        self.unwind(thread, Reason::Stop);
+        if self.threads.gsc.is_lenient {
+            self.warn_at(thread, ENDLESS_LOOP);
+            self.unwind(thread, Reason::Stop);
+        } else {
+            self.fail_on_error(thread, fail!("{ENDLESS_LOOP}"));
+        }
         true
     }
 }
