@@ -7,6 +7,7 @@ mod embedding {
     mod errors;
     mod fixture;
     mod formats;
+    mod gsc;
     mod host_functions;
     mod host_types;
     mod live_coding;

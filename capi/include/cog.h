@@ -111,6 +111,17 @@ typedef struct CogPlace {
 // Where a thread stands after `cog_thread_run`.
 typedef uint32_t CogStatus;
 
+// Bytes that the library made. Leave its fields as they are, and release it with `cog_bytes_drop`.
+typedef struct CogBytes {
+  uint8_t *data;
+  size_t length;
+} CogBytes;
+
+// A digest of a script's code. Compare two with `memcmp`.
+typedef struct CogFingerprint {
+  uint8_t bytes[32];
+} CogFingerprint;
+
 // `print` or `log.info`.
 #define COG_LOG_INFO 0
 
@@ -281,6 +292,15 @@ struct CogError *cog_engine_declarations(const struct CogEngine *engine, struct 
 // Whether developer blocks are part of the scripts that are compiled from now on. They are not, to begin with.
 void cog_engine_set_developer(const struct CogEngine *engine, bool developer);
 
+// How `.gsc` files are compiled from now on. `game` is 1, 2 or 4, and the rest are as `--lenient`,
+// `--externs late` and `--root`. It starts as 2, with none of those.
+struct CogError *cog_engine_set_gsc_options(const struct CogEngine *engine,
+                                            uint32_t game,
+                                            bool lenient,
+                                            bool late_externs,
+                                            const CogCString *roots,
+                                            size_t count);
+
 // Runs the next frame, `dt` seconds after the last: timers, each `update(dt)`, and the threads that
 // wake. A script's error goes to the log. An interrupt, the memory limit or `quit` is returned.
 struct CogError *cog_engine_step(const struct CogEngine *engine, double dt);
@@ -422,6 +442,40 @@ struct CogError *cog_value_to_string(struct CogValue value, struct CogValue *out
 
 // Words for a message: "an array", "a string". They last for good.
 struct CogText cog_value_type_name(struct CogValue value);
+
+// Releases bytes that the caller owns, and leaves them empty. Empty ones are left alone.
+void cog_bytes_drop(struct CogBytes *bytes);
+
+// A digest that is equal on two machines just when both have loaded the same code.
+struct CogError *cog_script_fingerprint(const struct CogScript *script, struct CogFingerprint *out);
+
+// A copy of a borrowed value and all that it holds, as bytes that the caller owns. What cannot cross is refused,
+// with the path to it.
+struct CogError *cog_script_to_wire(const struct CogScript *script, struct CogValue value, struct CogBytes *out);
+
+// The value that `cog_script_to_wire` gave `length` borrowed bytes for. The caller owns it. Bytes that are
+// damaged, or hold code from a script with another fingerprint, are refused.
+struct CogError *cog_script_from_wire(const struct CogScript *script,
+                                      const uint8_t *bytes,
+                                      size_t length,
+                                      struct CogValue *out);
+
+// Makes a script part of the engine's program and runs nothing, so that a save can be restored.
+struct CogError *cog_engine_compile(const struct CogEngine *engine, CogCString path);
+
+// All that is in the engine's world, as bytes that the caller owns.
+struct CogError *cog_engine_snapshot(const struct CogEngine *engine, struct CogBytes *out);
+
+// Replaces all that is in the engine's world with `length` borrowed bytes of a snapshot. Load or compile its scripts
+// first. The caller owns the report: a string with a line for each thing that an edit has cost the save.
+struct CogError *cog_engine_restore(const struct CogEngine *engine,
+                                    const uint8_t *bytes,
+                                    size_t length,
+                                    struct CogValue *out);
+
+// The script on the oldest live entity of this name, such as one that a restore has brought back. A loaded script's
+// entity is named as its file, without the extension. The caller owns the handle. An unknown name is refused.
+struct CogError *cog_engine_find_script(const struct CogEngine *engine, CogCString name, struct CogScript **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,10 +1,10 @@
 //! Engines: making one, its declarations, its frames and its limits. In C, an engine has one world.
 
-use crate::boundary::{attempt, produce, quietly, required};
-use crate::error::CogError;
+use crate::boundary::{attempt, produce, quietly, required, slice};
+use crate::error::{CogError, refused};
 use crate::text::CogCString;
 use crate::value::CogValue;
-use cog_runtime::{Engine, LinkedScripts, Value};
+use cog_runtime::{Engine, GscDialect, GscOptions, LinkedScripts, Value};
 use std::mem::MaybeUninit;
 
 /// What a game declares, with the heap, clock and scene that its scripts share. Engines run in parallel.
@@ -20,7 +20,7 @@ pub extern "C" fn cog_engine_new(out: Option<&mut MaybeUninit<Option<Box<CogEngi
     #[cfg(feature = "jit")]
     let make = || Ok(crate::jit::engine());
     #[cfg(not(feature = "jit"))]
-    let make = || Err(crate::error::refused("this library was built without the JIT; use cog_engine_new_linked"));
+    let make = || Err(refused("this library was built without the JIT; use cog_engine_new_linked"));
     produce(out, || make().map(|engine| Box::new(CogEngine(engine))))
 }
 
@@ -74,6 +74,35 @@ pub extern "C" fn cog_engine_declarations(
 #[unsafe(no_mangle)]
 pub extern "C" fn cog_engine_set_developer(engine: Option<&CogEngine>, developer: bool) {
     quietly(|| engine.map(|engine| engine.0.set_developer(developer)));
+}
+
+/// How `.gsc` files are compiled from now on. `game` is 1, 2 or 4, and the rest are as `--lenient`,
+/// `--externs late` and `--root`. It starts as 2, with none of those.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cog_engine_set_gsc_options(
+    engine: Option<&CogEngine>,
+    game: u32,
+    lenient: bool,
+    late_externs: bool,
+    roots: *const CogCString,
+    count: usize,
+) -> Option<Box<CogError>> {
+    attempt(|| {
+        let mut options = GscOptions::default();
+        options.dialect = match game {
+            1 => GscDialect::Cod1,
+            2 => GscDialect::Cod2,
+            4 => GscDialect::Cod4,
+            _ => return Err(refused(format!("'game' must be 1, 2 or 4, not {game}"))),
+        };
+        // SAFETY: the header asks that a pointer with a count point to that many items.
+        for root in unsafe { slice(roots, count, "roots") }? {
+            options.roots.push(root.read("roots")?.into());
+        }
+        (options.lenient, options.late_externs) = (lenient, late_externs);
+        required(engine, "engine")?.0.set_gsc_options(options);
+        Ok(())
+    })
 }
 
 /// Runs the next frame, `dt` seconds after the last: timers, each `update(dt)`, and the threads that

@@ -253,7 +253,20 @@ static void values_and_worlds_cross_as_bytes() {
     FAILS(cog_engine_compile(there.engine, "missing.cog"), COG_ERROR_LOAD, "missing.cog");
 }
 
+static void gsc_has_its_options() {
+    Game game;
+    const char *text = "half() { precachemodel(); return 7 / 2; }", *roots[] = {".", nullptr};
+    REFUSED(cog_engine_set_gsc_options(game.engine, 3, false, false, nullptr, 0), "1, 2 or 4");
+    REFUSED(cog_engine_set_gsc_options(game.engine, 1, false, false, roots, 2), "null pointer");
+    OK(cog_engine_set_gsc_options(game.engine, 1, true, true, roots, 1));
+    OK(cog_engine_load_source(game.engine, "test.gsc", text, std::strlen(text), &game.script));
+    Owned half;
+    OK(game.call("half", &half.value));
+    CHECK(shown(half.value) == "3");
+}
+
 int main() {
+    gsc_has_its_options();
     null_pointers();
     strings_and_bad_values();
     containers_outlive_their_engine();

@@ -7,7 +7,7 @@ use crate::plan::{Plan, Setting};
 use crate::project::{self, Files};
 use cog_runtime::abi::{Source, TestMode};
 use cog_runtime::declarations::Declarations;
-use cog_runtime::{Engine, Error, ErrorKind, Result};
+use cog_runtime::{Engine, Error, ErrorKind, GscOptions, Result};
 use std::path::{Path, PathBuf};
 
 const LIBRARY: &str = "cog_scripts";
@@ -28,6 +28,7 @@ pub struct Build {
     developer: bool,
     target: Option<String>,
     cpu: Option<String>,
+    gsc_options: GscOptions,
     mode: TestMode,
 }
 
@@ -72,6 +73,12 @@ impl Build {
     /// AArch64 has only `armv8-a`.
     pub fn cpu(&mut self, name: impl Into<String>) -> &mut Build {
         self.cpu = Some(name.into());
+        self
+    }
+
+    /// How the `.gsc` files among the scripts are compiled, and so how they run.
+    pub fn gsc_options(&mut self, options: GscOptions) -> &mut Build {
+        self.gsc_options = options;
         self
     }
 
@@ -126,6 +133,7 @@ impl Build {
             None => Declarations::parse(&self.declarations).map_err(|mistake| mistake.message),
         };
         let host = host.map_err(|message| Error::new(ErrorKind::Declaration, message))?;
+        files.gsc.options = self.gsc_options.clone();
         self.build_for(&host, platform, files)
     }
 

@@ -15,7 +15,7 @@ use cog_runtime::abi::{Completed, Edit, JitFactory, Loaded, Loader, Matching, Ne
 use cog_runtime::declarations::Declarations;
 use cog_runtime::image::Outline;
 use cog_runtime::runner::ShellDefaults;
-use cog_runtime::{Error, ErrorKind, Place, Result};
+use cog_runtime::{Error, ErrorKind, GscOptions, Place, Result};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -115,6 +115,10 @@ impl JitLoader {
 unsafe impl Loader for JitLoader {
     fn load(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded> {
         crate::on_large_stack(|| self.load_here(source, host, developer, mode)).map_err(load_error)?
+    }
+
+    fn set_gsc_options(&mut self, options: GscOptions) {
+        self.sources.files.gsc.options = options;
     }
 
     fn revise(&mut self, edit: Edit, host: &Declarations) -> Result<Option<Revision>> {

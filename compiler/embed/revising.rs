@@ -23,6 +23,7 @@ struct Entry {
     /// Unless it is a file's.
     text: Option<Arc<str>>,
     developer: bool,
+    gsc: crate::gsc::Settings,
     unit: UnitId,
     /// As the front end gave it. It is linked again as it is, unless one of its files has changed.
     program: Arc<Program>,
@@ -89,8 +90,8 @@ impl Sources {
             Source::Text { name, text } => (name.into(), Some(text.into())),
         };
         if !self.entries.iter().any(|entry| entry.unit == unit) {
-            let read = self.take_stock();
-            self.entries.push(Entry { path, text, developer, unit, program: Arc::new(program), read });
+            let (read, gsc) = (self.take_stock(), self.files.gsc.clone());
+            self.entries.push(Entry { path, text, developer, gsc, unit, program: Arc::new(program), read });
         }
     }
 
@@ -159,6 +160,7 @@ impl JitLoader {
                     None => Source::Text { name: &name, text: &entry.program.keys.units[0].source },
                 };
                 sources.files.read = Vec::from_iter(entry.text.is_none().then(|| entry.path.clone()));
+                sources.files.gsc = entry.gsc.clone();
                 let compiled = compile(&mut sources.files, source, entry.developer, host);
                 self.attempted.extend(sources.files.read.iter().cloned());
                 let (compiled, own_warnings) = compiled?;

@@ -31,8 +31,8 @@ impl Program {
         let entry = [Op::Enter, Op::Start].into_iter().map(|op| (op, parameters + 1));
         let ops = entry.chain(body.into_iter().map(|op| (op, registers)));
         let code = ops.map(|(op, depth)| Instruction { op, place, handler: None, depth }).collect();
-        let (handlers, hints, variables, waits) = Default::default();
-        self.functions.push(Function { signature, registers, code, handlers, hints, variables, waits });
+        let (handlers, hints, variables, waits, claims) = Default::default();
+        self.functions.push(Function { signature, registers, code, handlers, hints, variables, waits, claims });
         FunctionId::new(self.functions.len() - 1)
     }
 }

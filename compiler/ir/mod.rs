@@ -57,6 +57,8 @@ pub struct Function {
     pub variables: Vec<Variable>,
     /// The calls in which a thread is expected to wait, in order. The plan finds them.
     pub waits: Vec<Pc>,
+    /// Where arrays are values, a bit for each that a caller cannot just lend. Old code is not linked to new that claims more.
+    pub claims: u64,
 }
 
 /// A parameter or a local, from when it has its first value to the end of its scope.

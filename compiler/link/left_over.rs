@@ -125,13 +125,14 @@ impl Keeper<'_> {
         }
     }
 
-    /// The new code of a function with a name, unless that needs a state which the old caller does not give.
+    /// The new code of a function with a name, unless that needs a state or an array which the old caller does not give.
     fn successor(&self, id: FunctionId, has_context: bool) -> Option<FunctionId> {
         let old = self.matching.old.function(id);
         let new = self.matching.function(id).filter(|_| old.parent.is_none() && old.captures.is_none())?;
         let is_short =
             old.kind == FunctionKind::Constructor && self.matching.new.function(new).reads_context && !has_context;
-        (!is_short).then_some(new)
+        let lent = !self.linker.new.functions[id.index()].claims;
+        (!is_short && self.linker.world.functions[new.index()].claims & lent == 0).then_some(new)
     }
 
     /// What a state's or a class's layout has become.

@@ -247,6 +247,7 @@ fn copy_out(function: &Function, layout: LayoutId, cut: &Cut, name: &str, owner:
         code,
         handlers: function.handlers[inner.clone()].iter().map(handler).collect(),
         hints: Vec::new(),
+        claims: 0,
         variables: Vec::new(),
         waits: Vec::new(),
     }

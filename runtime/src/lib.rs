@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+pub use builtins::gsc::{GscDialect, GscOptions};
 pub use encoding::{EncodingError, decode_text};
 pub use error::{Error, ErrorKind, Place, Result, TraceEntry};
 pub use guess::did_you_mean;

@@ -144,6 +144,6 @@ impl Emitter {
             }
         }
         let registers = code.iter().map(|instruction| instruction.depth).max().unwrap_or(1);
-        Function { signature, registers, code, handlers, hints, variables, waits: Vec::new() }
+        Function { signature, registers, code, handlers, hints, variables, waits: Vec::new(), claims: 0 }
     }
 }

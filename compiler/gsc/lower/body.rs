@@ -89,7 +89,8 @@ impl<'m> Output<'m> {
         let null = body.null();
         body.return_value(null);
         let name = scripts.sources[function.file].slice(function.name.span);
-        body.code.finish(signature(name, FunctionKind::Named, count, count), Vec::new())
+        let claims = body.survey().claims(count);
+        ir::Function { claims, ..body.code.finish(signature(name, FunctionKind::Named, count, count), Vec::new()) }
     }
 }
 

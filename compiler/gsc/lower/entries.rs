@@ -6,6 +6,7 @@ use crate::gsc::Purpose;
 use crate::ir::{self, Constant, FunctionId, FunctionKind, LayoutKind, Op, Operand, Reg, Signature, Tag, Test, TextId};
 use crate::source::{SourceId, Span};
 use cog_runtime::builtins::HOOKS;
+use cog_runtime::image::FunctionOutline;
 
 const ENTRY: SourceId = SourceId(0);
 /// How many arguments a pointer to a missing function takes, so that calling it is the error that it should be.
@@ -112,7 +113,7 @@ impl Output<'_> {
         let result = body.code.temporary(|dst| Op::Call { dst, function, context, arguments });
         body.return_value(Operand::Reg(result));
         let name = scripts.sources[defined.file].slice(defined.name.span);
-        let name = if form == Form::Pointed { format!("::{name}") } else { format!("{name}()") };
+        let name = [FunctionOutline::ENTRY_PREFIX, name, if form == Form::Pointed { "" } else { "()" }].concat();
         body.code.finish(signature(&name, FunctionKind::Builtin, takes_self, count), Vec::new())
     }
 }

@@ -103,6 +103,12 @@ pub fn survey(scripts: &Mod) -> Vec<Survey> {
 }
 
 impl Survey {
+    /// A bit for each parameter that cannot be lent, and the lowest for an array in a field.
+    pub fn claims(&self, parameters: usize) -> u64 {
+        let changed = (1..).zip(&self.locals[..parameters]).filter(|(_, parameter)| parameter.is_changed);
+        changed.fold(self.disturbs.into(), |bits, (bit, _)| bits | 1 << bit.min(u64::BITS - 1))
+    }
+
     fn of(function: &Function) -> Survey {
         let mut survey = Survey { locals: vec![Local::default(); function.locals.len()], ..Survey::default() };
         survey.locals[..function.parameters.len()].iter_mut().for_each(|parameter| parameter.may_be_array = true);

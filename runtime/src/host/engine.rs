@@ -7,6 +7,7 @@ use super::script::Script;
 use super::values::Value;
 use super::world::World;
 use crate::abi::TestMode;
+use crate::builtins::gsc::GscOptions;
 use crate::declarations::{Declaration, Declarations, HostConstant, HostFunction, HostKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::native::LinkedScripts;
@@ -25,6 +26,7 @@ pub(super) struct Registry {
     pub types: Vec<(TypeId, String)>,
     pub codecs: Vec<Arc<super::wire::Codec>>,
     developer: bool,
+    pub gsc_options: GscOptions,
 }
 
 impl Registry {
@@ -132,6 +134,12 @@ impl Engine {
     /// Whether developer blocks are part of the scripts that are compiled from now on. They are not, to begin with.
     pub fn set_developer(&self, developer: bool) {
         self.host.registry.lock().developer = developer;
+    }
+
+    /// How `.gsc` files are compiled from now on. A script is reloaded with the options that it was
+    /// loaded with, and one that was built ahead of time keeps those of its build.
+    pub fn set_gsc_options(&self, options: GscOptions) {
+        self.host.registry.lock().gsc_options = options;
     }
 
     /// Sends what scripts print, and the errors that nothing catches, to `sink` in place of the

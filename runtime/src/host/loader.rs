@@ -60,6 +60,9 @@ fn cannot_reload() -> Error {
 pub unsafe trait Loader: Send {
     fn load(&mut self, source: Source, host: &Declarations, developer: bool, mode: TestMode) -> Result<Loaded, Error>;
 
+    /// For the loads that follow.
+    fn set_gsc_options(&mut self, _: crate::GscOptions) {}
+
     /// Gives none if there is nothing to do. The world's program stays the one that later loads add to.
     fn revise(&mut self, _edit: Edit, _host: &Declarations) -> Result<Option<Revision>, Error> {
         Err(cannot_reload())

@@ -156,6 +156,7 @@ impl World {
         // The world runs on while the script is compiled.
         let mut held = self.hold_loader();
         let (declarations, developer) = self.host().registry.lock().settings_for_load();
+        held.loader.set_gsc_options(self.host().registry.lock().gsc_options.clone());
         let Loaded { unit, program, warnings } =
             held.loader.load(source, &declarations, developer, self.host().mode)?;
         self.log_warnings(&warnings);

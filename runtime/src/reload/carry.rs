@@ -124,6 +124,8 @@ impl Carrier<'_> {
             (Some(object), None) => self.reshaped(object, seen)?.into(),
             (None, None) => value,
         };
+        // Where arrays are values, the old code may have lent one to a function that now changes it.
+        carried.share();
         self.census.seen[position].carried = carried.cell();
         self.unfilled.push((position, value, carried));
         Ok(carried)

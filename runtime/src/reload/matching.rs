@@ -189,9 +189,13 @@ fn match_units(old: &Outline, new: &Outline, known: &[(UnitId, UnitId)]) -> Vec<
 }
 
 impl FunctionOutline {
+    /// Starts the name of a made-up function that only leads to a named one, and so goes by its name too.
+    pub const ENTRY_PREFIX: &str = "::";
+
     /// Whether it is written in place. One that is left over may have lost its parent.
     pub fn is_nested(&self) -> bool {
-        self.parent.is_some() || self.captures.is_some() || self.kind == FunctionKind::Builtin
+        let is_nameless = self.kind == FunctionKind::Builtin && !self.name.starts_with(FunctionOutline::ENTRY_PREFIX);
+        self.parent.is_some() || self.captures.is_some() || is_nameless
     }
 }
 
