@@ -106,3 +106,12 @@ fn a_game_with_nothing_to_do_waits_for_an_edit() {
     // A save does not hold the old code that the thread was on.
     game.project.run(&["--load", "slot"]).has_status(3).prints("7\n").says("a thread in nap is stopped");
 }
+
+#[test]
+fn with_a_timeout_an_endless_hook_can_be_mended() {
+    let source = "var turns = 0\nfn update() { turns += 1; print(\"turn\", turns); while true { } }";
+    let game = Watched::start(Project::new(source), &["--timeout", "0.05"]);
+    assert!(game.until("turn 4").contains("timeout"));
+    game.write_by_rename("game.cog", "var turns = 0\nfn update() { print(\"mended\", turns >= 4) }");
+    game.until("mended true");
+}

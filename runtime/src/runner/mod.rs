@@ -38,7 +38,8 @@ struct Runner {
     options: Options,
     /// The hook that was under way when fuel last ran out, and when it was first seen.
     slow_hook: Option<(u64, Instant)>,
-    has_timed_out: bool,
+    /// How many more hooks may time out before the run ends.
+    spare_timeouts: u64,
     /// The top level did not get to its end, so the world is not worth saving.
     has_failed_to_start: bool,
 }
@@ -80,7 +81,10 @@ fn run_prepared(
         }
     };
     prepare(&mut world);
-    let mut runner = Runner { world, options, slow_hook: None, has_timed_out: false, has_failed_to_start: false };
+    let mut runner = Runner { world, options, slow_hook: None, spare_timeouts: 1, has_failed_to_start: false };
+    if live.as_ref().is_some_and(|live| live.is_endless) {
+        runner.spare_timeouts = u64::MAX;
+    }
     let status = runner.run_frames(live).break_value().unwrap_or(0);
     let mut has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
     if let Some(Err(message)) = destination.filter(|_| !runner.has_failed_to_start).map(|to| to.save(&mut runner.world))
@@ -197,7 +201,10 @@ impl Runner {
         let message = format!("timeout: still running after {} s, so it was ended here", timeout.as_secs_f64());
         self.end_hook(ErrorKind::Interrupted, message)?;
         // A hook that runs every frame would otherwise make the run endless.
-        if std::mem::replace(&mut self.has_timed_out, true) { Break(UNCAUGHT_ERROR) } else { Continue(()) }
+        self.spare_timeouts.checked_sub(1).map_or(Break(UNCAUGHT_ERROR), |left| {
+            self.spare_timeouts = left;
+            Continue(())
+        })
     }
 
     fn end_hook(&mut self, kind: ErrorKind, message: String) -> ControlFlow<u8> {
