@@ -1,8 +1,8 @@
 //! Draws looks. Filling a path is slow and copying pixels is quick, so each look is filled into a sprite,
-//! which serves for as long as the look only moves. A sprite's key holds all that its pixels depend on.
+//! which serves for as long as the look only moves. A sprite's key and framing are all that its pixels depend on.
 
 use super::pixels::{self, FULL, Pixel};
-use crate::geometry::{FARTHEST, direction};
+use crate::geometry::{FARTHEST, Outline, direction, length};
 use crate::scene::{Fill, Look};
 use kurbo::{Affine, Point, Rect, Vec2};
 use std::collections::HashMap;
@@ -17,6 +17,8 @@ use tiny_skia::{
 const SMALL: f64 = 160.0 * 160.0;
 /// A look that is more than this many times the frame's area is cut to the frame, and filled anew whenever it moves.
 const LARGEST: f64 = 4.0;
+/// The most pixels that a look's sprites have together, unless it has only one.
+const MOST_KEPT: f64 = 16.0 * 128.0 * 128.0;
 
 struct Run {
     row: i32,
@@ -27,18 +29,36 @@ struct Run {
 struct Sprite {
     /// Keeps its address, which is in the key, from being used again.
     _look: Arc<Look>,
+    framing: Framing,
     pixmap: Pixmap,
     /// The stretches that are not clear.
     runs: Vec<Run>,
 }
 
-/// The look's address, its transform into the sprite, and the sprite's size.
-type Key = (usize, [u64; 6], [u32; 2]);
+/// The look's address, and how it is turned and scaled.
+type Key = (usize, [u64; 6]);
+/// Where the look's origin is in the sprite, and the sprite's size.
+type Framing = (Vec2, [u32; 2]);
 
+/// A look that moves has a sprite for each part of a pixel that it has been on.
 #[derive(Default)]
 pub struct Sprites {
-    of_this_frame: HashMap<Key, Sprite>,
-    of_last_frame: HashMap<Key, Sprite>,
+    of_this_frame: HashMap<Key, Vec<Sprite>>,
+    of_last_frame: HashMap<Key, Vec<Sprite>>,
+}
+
+/// The transform without its translation, and without a turn that would not show, as that of a glow.
+fn turn_of(look: &Look, transform: Affine) -> Affine {
+    /// A scale that is worked out from a turn wavers in its last digits.
+    const STEPS: f64 = 65536.0;
+    let [a, b, c, d, ..] = transform.as_coeffs();
+    let is_disc = matches!(look.outline, Outline::Ellipse(rect) if rect.center() == Point::ZERO && rect.x1 == rect.y1);
+    let is_even = !matches!(look.fill, Some(Fill::Gradient(_, Some(_))));
+    let stays_round = (a - d).abs() + (b + c).abs() < 1e-9 || (a + d).abs() + (b - c).abs() < 1e-9;
+    match is_disc && is_even && stays_round {
+        true => Affine::scale((length(Vec2::new(a, b)) * STEPS).round() / STEPS),
+        false => transform.with_translation(Vec2::ZERO),
+    }
 }
 
 pub fn to_transform(affine: Affine) -> Transform {
@@ -59,7 +79,7 @@ impl Sprites {
     pub fn draw(&mut self, frame: &mut Pixmap, look: &Arc<Look>, transform: Affine, alpha: f64, shown_part: f64) {
         let Some(path) = look.path.as_ref().filter(|_| alpha > 0.0) else { return };
         let (turned, screen) =
-            (transform.with_translation(Vec2::ZERO), Rect::new(0.0, 0.0, frame.width().into(), frame.height().into()));
+            (turn_of(look, transform), Rect::new(0.0, 0.0, frame.width().into(), frame.height().into()));
         let (bounds, edge) = (look.outline.bounds(turned), path.bounds());
         let margin =
             look.stroke.map_or(0.0, |(_, width)| width) + look.text.as_ref().map_or(0.0, |text| text.boldness());
@@ -78,11 +98,17 @@ impl Sprites {
         if area.area() > LARGEST * screen.area() {
             area = area.intersect(screen - corner.floor());
         }
-        let (inner, size) =
-            (turned.with_translation(shift - area.origin().to_vec2()), [area.width() as u32, area.height() as u32]);
-        let key = (Arc::as_ptr(look).addr(), inner.as_coeffs().map(f64::to_bits), size);
-        let known = self.of_this_frame.remove(&key).or_else(|| self.of_last_frame.remove(&key));
-        let Some(sprite) = known.or_else(|| Sprite::new(look, inner, size)) else { return };
+        let (key, framing) = (
+            (Arc::as_ptr(look).addr(), turned.as_coeffs().map(f64::to_bits)),
+            (shift - area.origin().to_vec2(), [area.width() as u32, area.height() as u32]),
+        );
+        let known =
+            self.of_this_frame.entry(key).or_insert_with(|| self.of_last_frame.remove(&key).unwrap_or_default());
+        if !known.iter().any(|sprite| sprite.framing == framing) {
+            known.truncate(((MOST_KEPT / area.area()) as usize).saturating_sub(1));
+            known.extend(Sprite::new(look, turned, framing));
+        }
+        let Some(sprite) = known.iter().find(|sprite| sprite.framing == framing) else { return };
         let right =
             if shown_part < 1.0 { (corner.x + bounds.width() * shown_part.max(0.0)).round() } else { screen.x1 };
         sprite.copy(
@@ -92,7 +118,6 @@ impl Sprites {
             (alpha * f64::from(FULL)) as u32,
             look.is_additive,
         );
-        self.of_this_frame.insert(key, sprite);
     }
 }
 
@@ -127,7 +152,8 @@ fn shader(fill: &Fill, bounds: Rect) -> Option<Shader<'_>> {
 }
 
 impl Sprite {
-    fn new(look: &Arc<Look>, transform: Affine, [width, height]: [u32; 2]) -> Option<Sprite> {
+    fn new(look: &Arc<Look>, turned: Affine, framing: Framing) -> Option<Sprite> {
+        let (transform, [width, height]) = (turned.with_translation(framing.0), framing.1);
         let (mut pixmap, path, transform) = (Pixmap::new(width, height)?, look.path.as_ref()?, to_transform(transform));
         let paint = |shader| Paint { shader, ..Paint::default() };
         let stroke = |pixmap: &mut Pixmap, paint: &Paint, width| {
@@ -164,7 +190,7 @@ impl Sprite {
                 runs.extend((run[0][3] != 0).then_some(Run { row, columns, is_opaque: run[0][3] == 255 }));
             }
         }
-        Some(Sprite { _look: Arc::clone(look), pixmap, runs })
+        Some(Sprite { _look: Arc::clone(look), framing, pixmap, runs })
     }
 
     /// Nothing is drawn from the frame's column `right` on.

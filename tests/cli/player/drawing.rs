@@ -117,3 +117,19 @@ fn an_error_is_shown_once_and_the_game_goes_on() {
     played.printed(&["still here"]).shows(&[(2, 98, [63, 7, 14])]);
     game.attempt(5, "3 tap F1").shows(&[(2, 98, BLACK)]);
 }
+
+#[test]
+fn a_frame_is_the_same_whichever_frames_were_drawn_before_it() {
+    let scene = "object = [
+        { shape = 'circle', radius = 9, radial = ['#fff', '#00f'], y = 20, script = 'roll.cog' },
+        { shape = 'circle', radius = 9, gradient = ['#f00', '#f00', '#0f0', '#0f0'], y = 50, script = 'roll.cog' },
+        { shape = 'circle', radius = 4, scale_x = 3, y = 80, script = 'roll.cog' },
+        { shape = 'rect', width = 900, height = 900, gradient = ['#000', '#003'], layer = -1, name = 'sky' }]";
+    let game = Game::new(scene, "fn update(dt) { sky.y += 9 }")
+        .with("roll.cog", "fn update(dt) { self.x = time.frame * 50 / 9.0; self.rotation = time.frame * 10 }");
+    let last_only = game.play(9);
+    last_only.shows(&[(56, 50, RED), (44, 50, GREEN), (50, 89, WHITE)]);
+    let mut command = game.command(cogc());
+    let all = Played::by(command.args(["play", "--stats"]), &game.0.path("input.txt"), 9, &game.0.path("all.png"));
+    assert!(all.pixels == last_only.pixels);
+}
