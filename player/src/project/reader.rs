@@ -31,11 +31,20 @@ impl Source<'_> {
     }
 
     pub fn parse(&self) -> Option<DeTable<'_>> {
-        let parsed = DeTable::parse(&self.text);
-        parsed
-            .map_err(|error| self.report(error.span().map_or(0, |span| span.start), error.message()))
-            .ok()
-            .map(Spanned::into_inner)
+        let report = |error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line = self.text.split('\n').nth(self.line_of(offset) - 1).unwrap_or_default();
+            // Text that was pasted from a page or a word processor looks right, and is not.
+            let cause = line.chars().take_while(|letter| !"\"'#".contains(*letter)).find_map(|letter| match letter {
+                '“' | '”' | '‘' | '’' => Some("; the line has a curly quote, where TOML needs a straight one"),
+                _ if letter.is_whitespace() && !letter.is_ascii() => {
+                    Some("; the line has a no-break or other special space, where TOML needs a plain one")
+                }
+                _ => None,
+            });
+            self.report(offset, format_args!("{}{}", error.message(), cause.unwrap_or_default()));
+        };
+        DeTable::parse(&self.text).map_err(report).ok().map(Spanned::into_inner)
     }
 }
 

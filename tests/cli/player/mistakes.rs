@@ -44,11 +44,13 @@ fn every_mistake_in_a_scene_is_listed_with_its_line_and_a_guess() {
 
 #[test]
 fn a_project_that_cannot_be_opened_says_why() {
-    let cases: [(&str, &[u8], &str); 5] = [
+    let cases: [(&str, &[u8], &str); 7] = [
         ("cog.toml", b"[game]\nstart = 'mian'", "cog.toml:2: there is no scene 'mian', did you mean 'main'?"),
         ("cog.toml", b"[game]\nwidth = 0", "cog.toml:2: 'width' must be from 1 to 8192, not 0"),
         ("scenes/main.toml", b"\nx = = 1", "main.toml:2: "),
         ("scenes/main.toml", b"[[object]]\nname = 'input'", "main.toml:2: an object cannot be named 'input'"),
+        ("scenes/main.toml", "background\u{A0}= '#000'".as_bytes(), "the line has a no-break"),
+        ("cog.toml", "name = “test”".as_bytes(), "the line has a curly quote"),
         ("bitmaps/a.png", b"GIF89a", "a.png is not a PNG image"),
     ];
     for (file, contents, message) in cases {
