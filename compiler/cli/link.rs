@@ -122,7 +122,8 @@ impl Linker {
                 self.runtime.macos_frameworks.iter().map(|name| format!("-Wl,-framework,{name}")).collect(),
             ),
             _ => (
-                "-Wl,--gc-sections -Wl,--strip-debug -Wl,-z,noexecstack -static-libgcc -lpthread -ldl -lm".to_owned(),
+                "-Wl,--gc-sections,--strip-debug,--discard-all,-z,noexecstack -static-libgcc -lpthread -ldl -lm"
+                    .to_owned(),
                 Vec::new(),
             ),
         };

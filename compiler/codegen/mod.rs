@@ -41,6 +41,9 @@ pub enum Listing {
     Assembly,
 }
 
+/// Not local, because linking drops the local symbols, which are the runtime's and a tenth of a small executable.
+const BODY_LINKAGE: Linkage = Linkage::Hidden;
+
 struct Generator<M> {
     module: M,
     target: Target,
@@ -101,7 +104,7 @@ impl<M: Module> Generator<M> {
 
     fn declare(&mut self, name: &str, body: &Body) -> Result<FuncId, String> {
         let signature = lower::signature(self.module.isa(), body.convention, &body.parameter_types(), &body.results);
-        self.module.declare_function(name, Linkage::Local, &signature).map_err(internal)
+        self.module.declare_function(name, BODY_LINKAGE, &signature).map_err(internal)
     }
 
     fn declare_link(&mut self, link: Link) -> FuncId {
@@ -125,7 +128,7 @@ impl<M: Module> Generator<M> {
         };
         let signature = lower::signature(self.module.isa(), convention, &parameters, &results);
         let id =
-            self.module.declare_function(&name, Linkage::Local, &signature).expect("each link has a name of its own");
+            self.module.declare_function(&name, BODY_LINKAGE, &signature).expect("each link has a name of its own");
         self.links.insert(link, id);
         self.owed.push((link, id));
         id
