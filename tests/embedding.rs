@@ -7,11 +7,13 @@ mod embedding {
     mod errors;
     mod fixture;
     mod formats;
+    mod fuzzing;
     mod gsc;
     mod host_functions;
     mod host_types;
     mod live_coding;
     mod os_threads;
+    mod out_of_memory;
     mod q0lang;
     mod resources;
     mod safe_mods;
@@ -19,6 +21,7 @@ mod embedding {
     mod scene;
     mod sharing;
     mod shipping;
+    mod soak;
     mod wire;
     mod worlds;
 }

@@ -84,6 +84,8 @@ pub struct Heap {
     pub pacing: collect::Pacing,
     limit: usize,
     collects_eagerly: bool,
+    /// For tests of builds with debug assertions: the request for memory that brings this to 0 is refused.
+    pub requests_until_refusal: std::cell::Cell<u64>,
     character_indexes: text::CharacterIndexes,
     pub(crate) profiler: Option<Arc<dyn Profiler>>,
 }
@@ -104,6 +106,7 @@ impl Heap {
             pacing: collect::Pacing::default(),
             limit,
             collects_eagerly,
+            requests_until_refusal: Default::default(),
             character_indexes: text::CharacterIndexes::default(),
             profiler: None,
         }
@@ -154,7 +157,19 @@ impl Heap {
 
     /// Refuses a result of this size before any of it is built.
     pub fn check_room(&self, bytes: usize) -> Result<(), OutOfMemory> {
+        self.count_request()?;
         if bytes <= self.limit.saturating_sub(self.size()) { Ok(()) } else { Err(OutOfMemory) }
+    }
+
+    #[inline(always)]
+    fn count_request(&self) -> Result<(), OutOfMemory> {
+        // Work that must not fail lifts the limit.
+        if !cfg!(debug_assertions) || self.limit == usize::MAX {
+            return Ok(());
+        }
+        let left = self.requests_until_refusal.get();
+        self.requests_until_refusal.set(left.saturating_sub(1));
+        if left == 1 { Err(OutOfMemory) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -197,7 +212,7 @@ impl Heap {
     #[inline]
     fn allocate(&mut self, bytes: usize) -> Result<NonNull<u8>, OutOfMemory> {
         match size_class(bytes) {
-            Some((class, _)) => Ok(self.allocate_in(class)),
+            Some((class, _)) => self.count_request().map(|()| self.allocate_in(class)),
             None => self.allocate_large(bytes),
         }
     }

@@ -292,6 +292,13 @@ impl World {
         self.home().access(|core| core.heap.set_limit(bytes));
     }
 
+    /// For tests: refuses the `count`th request for memory from now, and gives what was left of the last count.
+    #[cfg(debug_assertions)]
+    #[doc(hidden)]
+    pub fn refuse_allocation(&self, count: u64) -> u64 {
+        self.home().access(|core| core.heap.requests_until_refusal.replace(count))
+    }
+
     /// The size of the heap, in bytes. It includes garbage that has not been collected yet.
     pub fn memory_used(&self) -> usize {
         self.home().access(|core| core.heap.size())

@@ -1,29 +1,17 @@
 //! The two stored formats: a fixture of each version, and bytes that are damaged or forged.
 
+pub mod envelope;
+
 use super::fixture::{Game, Log, assert_fails, both_ways, jit_only};
 use cogc::ErrorKind::Refused;
 use cogc::{Engine, Result, Value};
+use envelope::{contents, sealed};
 
 type Read<'a> = &'a dyn Fn(&[u8]) -> Result<()>;
 
 const GAME: &str = include_str!("game.cog");
 const MESSAGE_V1: &[u8] = include_bytes!("message_v1.bin");
 const SAVE_V1: &[u8] = include_bytes!("save_v1.bin");
-
-/// Puts the envelope of docs/wire.md around some contents.
-fn sealed(magic: &[u8], contents: &[u8]) -> Vec<u8> {
-    let mut bytes = [magic, &1u32.to_le_bytes(), &(contents.len() as u64 + 24).to_le_bytes(), contents].concat();
-    let mut padded = bytes.clone();
-    padded.resize(bytes.len() / 8 * 8 + 8, 0);
-    let words = padded.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-    let sum = words.fold(0, |sum: u64, word| (sum ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32));
-    bytes.extend(sum.to_le_bytes());
-    bytes
-}
-
-fn contents(bytes: &[u8]) -> &[u8] {
-    &bytes[16..bytes.len() - 8]
-}
 
 fn number(mut number: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
