@@ -71,6 +71,10 @@ struct EmbeddingPage;
 #[doc = include_str!("../docs/hosting-a-scene.md")]
 struct HostingPage;
 
+#[cfg(all(doctest, feature = "debugger"))]
+#[doc = include_str!("../docs/tools.md")]
+struct ToolsPage;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/wire.md")]
 struct WirePage;
