@@ -4,11 +4,13 @@
 //! plain data that can be read and written, and the debugger may even run script code of its own.
 
 use super::stacks::Numbers;
+use super::values::Slot;
 use super::{Held, Trap, Traps};
 use crate::heap::{Array, Thread, Ticket, Value};
 use crate::image::{HandlerKind, Image, Pc};
 use crate::threads::Task;
 use crate::world::World;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -49,6 +51,8 @@ pub struct Inspector<'w> {
     pub(super) running: Option<Thread>,
     /// Keeps alive what each `Held` stands for.
     pub(super) held: Array,
+    /// Where each was read from.
+    pub(super) origins: FxHashMap<Held, Slot>,
 }
 
 impl Inspector<'_> {
@@ -102,7 +106,7 @@ impl World {
         self.store_caller_of_host();
         let held = self.heap.new_array();
         let roots = [held.into(), running.into()].map(|value| self.host.roots.add(value));
-        let mut inspector = Inspector { world: self, numbers: &mut numbers, running, held };
+        let mut inspector = Inspector { world: self, numbers: &mut numbers, running, held, origins: FxHashMap::default() };
         let event = event(&mut inspector);
         debugger.notice(&mut inspector, event);
         // The time that a script stands still is no sign of an endless loop.
@@ -144,7 +148,7 @@ impl World {
 
     /// By the thread, or by one that awaits it.
     fn will_be_caught(&self, thread: Thread) -> bool {
-        let (mut pending, mut seen) = (vec![thread], rustc_hash::FxHashSet::default());
+        let (mut pending, mut seen) = (vec![thread], FxHashSet::default());
         while let Some(thread) = pending.pop() {
             let handlers = |frame: crate::threads::Frame| self.image.function(frame.function).handlers_at(frame.pc);
             if thread.frames().flat_map(|(frame, _)| handlers(frame)).any(|it| matches!(it.kind, HandlerKind::Catch(_)))

@@ -2,6 +2,7 @@
 //!
 //! A world only knows them by trait, so a program without one links next to none of this.
 
+mod assigning;
 mod debugger;
 mod operations;
 mod profiler;

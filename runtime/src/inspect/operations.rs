@@ -1,5 +1,6 @@
 //! The language's operations, for a debugger to evaluate an expression with. An error is the script's own message.
 
+use super::values::Slot;
 use super::{Held, Inspector, StackFrame};
 use crate::builtins::{self, BuiltinId, Owner};
 use crate::declarations::HostId;
@@ -90,12 +91,7 @@ impl Inspector<'_> {
 
     pub fn index(&mut self, container: Held, key: Held) -> Result<Held, String> {
         let outcome = self.world.get_index(self.raw(container), self.raw(key));
-        self.keep(outcome)
-    }
-
-    pub fn set_index(&mut self, container: Held, key: Held, value: Held) -> Result<(), String> {
-        let outcome = self.world.set_index(self.raw(container), self.raw(key), self.shared(value));
-        outcome.map_err(|unwind| self.explain(unwind))
+        self.keep(outcome).inspect(|item| _ = self.origins.insert(*item, Slot::Index(container, key)))
     }
 
     /// A function or a class that the state's file declares.
@@ -136,10 +132,12 @@ impl Inspector<'_> {
                 .and_then(|key| self.world.map_get(map, key).map_or_else(|| self.unspelt(object, name), Ok)),
             (None, None) => self.unspelt(object, name),
         };
-        self.keep(outcome)
+        let slot = self.world.members.text_id(name).map(|name| Slot::Member(object, name));
+        self.keep(outcome).inspect(|field| self.origins.extend(slot.map(|slot| (*field, slot))))
     }
 
     pub fn set_field(&mut self, object: Held, name: &str, value: Held) -> Result<(), String> {
+        self.unshare(object)?;
         let (target, value) = (self.raw(object), self.shared(value));
         let outcome = match (self.world.members.text_id(name), target.as_map()) {
             (Some(name), _) => self.world.set_field(target, name, value),

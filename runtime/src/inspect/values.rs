@@ -1,8 +1,8 @@
-//! Values as a debugger shows them: a line of text, and parts that can be opened and set.
+//! Values as a debugger shows them: a line of text, and parts that can be opened.
 
 use super::{Inspector, StackFrame};
 use crate::heap::{Object, Value, View};
-use crate::image::{LayoutId, LayoutKind};
+use crate::image::{LayoutId, LayoutKind, TextId};
 use crate::ops::{clipped, is_name, write_quoted};
 use crate::world::Unwind;
 use std::ops::Range;
@@ -13,14 +13,15 @@ const LONGEST_LINE: usize = 100;
 const LONGEST_TEXT: usize = 10_000;
 
 /// A value, for as long as its `Inspector` lasts.
-#[derive(Clone, Copy)]
-pub struct Held(usize);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Held(pub(super) usize);
 
 #[derive(Clone, Copy)]
 pub(super) enum Slot {
     Constant,
     Register(StackFrame, usize),
     Field(Held, usize),
+    Member(Held, TextId),
     /// A container and a key.
     Index(Held, Held),
 }
@@ -31,7 +32,7 @@ type Parts<'a> = Box<dyn Iterator<Item = (Option<Value>, Value)> + 'a>;
 pub struct Variable {
     pub name: String,
     pub value: Held,
-    slot: Slot,
+    pub(super) slot: Slot,
 }
 
 impl Inspector<'_> {
@@ -55,7 +56,9 @@ impl Inspector<'_> {
     }
 
     pub(super) fn variable(&mut self, name: &str, value: Value, slot: Slot) -> Variable {
-        Variable { name: name.to_owned(), value: self.hold(value), slot }
+        let value = self.hold(value);
+        self.origins.insert(value, slot);
+        Variable { name: name.to_owned(), value, slot }
     }
 
     pub(super) fn explain(&mut self, unwind: Unwind) -> String {
@@ -182,21 +185,5 @@ impl Inspector<'_> {
             }
         }
         fields
-    }
-
-    /// Gives the value as it was stored, which a field's type may have converted.
-    pub fn set(&mut self, variable: &Variable, value: Held) -> Result<Held, String> {
-        let raw = self.shared(value);
-        match variable.slot {
-            Slot::Constant => Err(format!("cannot assign to the constant '{}'", variable.name)),
-            Slot::Register(frame, register) => self.set_register(&frame, register, raw).map(|()| value),
-            Slot::Index(container, key) => self.set_index(container, key, value).map(|()| value),
-            Slot::Field(holder, slot) => {
-                let object = self.raw(holder).as_object().ok_or(Unwind::OUT_OF_MEMORY)?;
-                let checked = self.world.checked_for_field(object.layout(), slot, raw);
-                let stored = checked.and_then(|raw| self.world.set_slot(object, slot, raw, false).map(|()| raw));
-                self.keep(stored)
-            }
-        }
     }
 }

@@ -80,6 +80,14 @@ impl World {
         })
     }
 
+    /// An array of either kind that nothing else holds.
+    pub(crate) fn own_array(&mut self, array: Value) -> Outcome {
+        match array.as_array() {
+            Some(list) => self.own_list(list).map(Value::from),
+            None => self.own_keyed(array).map(Value::from),
+        }
+    }
+
     fn own_list(&mut self, list: Array) -> Outcome<Array> {
         Ok(if Value::from(list).is_shared() { self.heap.unshared(list)? } else { list })
     }
