@@ -404,16 +404,19 @@ fn gsc_and_q0lang_are_debugged_too() {
 
 #[test]
 fn changing_a_gsc_array_leaves_its_copies_alone() {
-    let gsc = "main() {\n    a[0][0] = 1;\n    a[1][\"k\"] = 2;\n    b = a;\n    c = a;\n    level.d = a;\n    breakpoint;
+    let gsc =
+        "main() {\n    a[0][0] = 1;\n    a[1][\"k\"] = 2;\n    b = a;\n    c = a;\n    level.d = a;\n    breakpoint;
     println(a[0][0], a[1][\"k\"], b[0][0], b[1][\"k\"], c[0][0], c[1][\"k\"], level.d[0][0], level.d[1][\"k\"]);\n}";
     let project = Project::new("").with("game.gsc", gsc);
-    let (adapter, mut client) = launch(&project, json!({ "program": "game.gsc", "flags": ["--dialect", "cod4"] }), json!([]));
+    let (adapter, mut client) =
+        launch(&project, json!({ "program": "game.gsc", "flags": ["--dialect", "cod4"] }), json!([]));
     client.stopped("breakpoint");
     assert_eq!([client.evaluate("b[0][0] = 3"), client.evaluate("level.d[1][\"k\"] += 2")], ["3", "4"]);
     let mut reference = client.scope("Locals");
     for name in ["c", "1"] {
         let parts = client.ask("variables", json!({ "variablesReference": reference }))["variables"].take();
-        reference = parts.as_array().unwrap().iter().find(|part| part["name"] == name).unwrap()["variablesReference"].clone();
+        reference =
+            parts.as_array().unwrap().iter().find(|part| part["name"] == name).unwrap()["variablesReference"].clone();
     }
     client.ask("setVariable", json!({ "variablesReference": reference, "name": "k", "value": "5" }));
     client.go("continue");

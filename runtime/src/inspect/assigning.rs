@@ -29,7 +29,9 @@ impl Inspector<'_> {
         let stored = match slot {
             Slot::Constant => return Err("cannot assign to a constant".to_owned()),
             Slot::Register(frame, register) => return self.set_register(&frame, register, value).map(|()| value),
-            Slot::Index(container, key) => self.world.set_index(self.raw(container), self.raw(key), value).map(|()| value),
+            Slot::Index(container, key) => {
+                self.world.set_index(self.raw(container), self.raw(key), value).map(|()| value)
+            }
             Slot::Member(object, name) => self.world.set_field(self.raw(object), name, value).map(|()| value),
             Slot::Field(holder, slot) => {
                 let object = self.raw(holder).as_object().ok_or(Unwind::OUT_OF_MEMORY)?;

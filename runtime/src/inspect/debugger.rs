@@ -106,7 +106,8 @@ impl World {
         self.store_caller_of_host();
         let held = self.heap.new_array();
         let roots = [held.into(), running.into()].map(|value| self.host.roots.add(value));
-        let mut inspector = Inspector { world: self, numbers: &mut numbers, running, held, origins: FxHashMap::default() };
+        let mut inspector =
+            Inspector { world: self, numbers: &mut numbers, running, held, origins: FxHashMap::default() };
         let event = event(&mut inspector);
         debugger.notice(&mut inspector, event);
         // The time that a script stands still is no sign of an endless loop.
