@@ -12,9 +12,11 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::front_end::{Language, Outcome};
 use cog_runtime::abi::Source;
 use cog_runtime::declarations::Declarations;
+use cog_runtime::encoding::LARGEST_FILE;
 use cog_runtime::guess::did_you_mean;
 use rustc_hash::FxHashMap;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
 
@@ -39,7 +41,10 @@ fn entity_name(script: &Path) -> String {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
-    std::fs::read(path).map_err(|error| match error.kind() {
+    // One byte over the limit is enough to refuse it, and a device such as /dev/zero has no end.
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| match error.kind() {
         ErrorKind::NotFound => format!("there is no file {}", path.display()),
         _ if path.is_dir() => format!("{} is a folder, not a file", path.display()),
         _ => format!("cannot read {}: {error}", path.display()),

@@ -6,11 +6,10 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{self, Source, SourceId, Sources, Span};
 use cog_runtime::builtins::gsc::{GscDialect, GscOptions};
 use cog_runtime::declarations::Declarations;
+use cog_runtime::encoding::{LARGEST_FILE, TOO_LARGE};
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
-
-const LARGEST_FILE: usize = 1 << 28;
 
 pub struct Mod<'a> {
     pub options: &'a GscOptions,
@@ -142,7 +141,7 @@ impl<'a> Mod<'a> {
         self.by_identity.insert(file.identity, id);
         let mut reports = Reports { source: id, all: &mut self.diagnostics };
         if is_too_large {
-            reports.error(Span::default(), "this file is too large to be a script");
+            reports.error(Span::default(), TOO_LARGE);
         }
         if let Some(encoding) = mark {
             let message = format!("this file starts with a {encoding} byte order mark (BOM), which the game refuses");

@@ -1,7 +1,8 @@
 //! Turns a file's bytes into text. Every reader of users' files goes through here.
 
-/// A script's offsets are 32 bits, and UTF-16 can grow by half on its way to UTF-8.
-const LARGEST_FILE: usize = 1 << 30;
+/// Compiling takes memory of up to a hundred times a script's size.
+pub const LARGEST_FILE: usize = 64 << 20;
+pub const TOO_LARGE: &str = "this file is too large: the limit is 64 MB";
 
 /// Why [`decode_text`] cannot read some bytes. It prints as its reason.
 #[derive(Clone, Debug)]
@@ -38,7 +39,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, EncodingError> {
     // These pass for UTF-8 or UTF-16, and the parser's complaint would not name the cause.
     const IS_WIDE: &str = "this file's encoding is not UTF-8: it looks like UTF-32, or UTF-16 with no byte order mark";
     match bytes {
-        _ if bytes.len() > LARGEST_FILE => Err(EncodingError::new("", "this file is too large to be read as text")),
+        _ if bytes.len() > LARGEST_FILE => Err(EncodingError::new("", TOO_LARGE)),
         [0, ..] | [_, 0, ..] | [0xFF, 0xFE, 0, 0, ..] => Err(EncodingError::new("", IS_WIDE)),
         _ => decode_as_saved(bytes).map(|text| with_plain_line_ends(&text)),
     }

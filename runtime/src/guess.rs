@@ -28,20 +28,20 @@ pub fn slips(a: &str, b: &str) -> usize {
     if a.len().max(b.len()) > LONGEST {
         return LONGEST;
     }
-    let mut table = vec![vec![0; b.len() + 1]; a.len() + 1];
+    let mut table = [[0u8; LONGEST + 1]; LONGEST + 1];
     for i in 0..=a.len() {
         for j in 0..=b.len() {
             table[i][j] = if i == 0 || j == 0 {
-                i + j
+                (i + j) as u8
             } else {
-                let changed = table[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+                let changed = table[i - 1][j - 1] + u8::from(a[i - 1] != b[j - 1]);
                 let best = changed.min(table[i - 1][j] + 1).min(table[i][j - 1] + 1);
                 let swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
                 if swapped { best.min(table[i - 2][j - 2] + 1) } else { best }
             };
         }
     }
-    table[a.len()][b.len()]
+    table[a.len()][b.len()].into()
 }
 
 /// `"hit takes 1 to 2 arguments, got 0"`. The checker and the runtime share the wording.

@@ -57,5 +57,6 @@ mod scene;
 #[allow(missing_docs, reason = "only the hidden modules export what has none")]
 mod shell;
 mod threads;
+mod watchdog;
 mod wire;
 mod world;

@@ -10,6 +10,7 @@ use crate::native::{Compiler, Machine};
 use crate::ops::Members;
 use crate::scene::Scene;
 use crate::threads::Threads;
+use crate::watchdog::Watchdog;
 use std::time::Instant;
 
 /// Why an operation gave no result.
@@ -18,6 +19,8 @@ pub enum Unwind {
     /// A run-time error with this message.
     Error(Box<str>),
     OutOfMemory,
+    /// A timeout or an interrupt came due in the middle of it.
+    Overdue,
     /// It left a request for the driver.
     Requested,
 }
@@ -107,6 +110,7 @@ pub struct World {
     pub(crate) threads: Threads,
     pub(crate) scene: Scene,
     pub(crate) random: Random,
+    pub(crate) watchdog: Watchdog,
     pub(crate) console: Box<dyn Console>,
     pub(crate) host: HostLink,
     /// Made when a value first crosses.
@@ -137,6 +141,7 @@ impl World {
             threads: Threads::default(),
             host: HostLink::default(),
             random: Random::from_seed(0),
+            watchdog: Watchdog::default(),
             catalogue: None,
             created: Instant::now(),
             scratch: String::new(),
@@ -259,6 +264,9 @@ impl World {
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.clear();
         let outcome = write(self, &mut scratch).and_then(|()| then(self, &scratch));
+        if outcome.is_err() {
+            self.heap.fuel.charge_for(scratch.len());
+        }
         if scratch.capacity() <= LARGEST_KEPT {
             self.scratch = scratch;
         }

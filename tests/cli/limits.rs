@@ -53,3 +53,13 @@ fn text_left_open_is_reported_where_it_starts() {
         Project::new(format!("print(1)\n{rest}")).run(&[]).has_status(2).prints("").says("game.cog:2");
     }
 }
+
+#[test]
+fn a_script_of_more_than_64_megabytes_is_refused() {
+    let padded = |bytes: usize| format!("print(7)//{}", "x".repeat(bytes - 10));
+    Project::new(padded(64 << 20)).run(&[]).has_status(0).prints("7\n");
+    let project = Project::new(padded((64 << 20) + 1)).with("game.gsc", padded((64 << 20) + 1));
+    for file in ["game.cog", "game.gsc"].into_iter().chain(cfg!(unix).then_some("/dev/zero")) {
+        project.cogc(&["check", file]).has_status(2).says("the limit is 64 MB");
+    }
+}

@@ -155,6 +155,21 @@ fn a_timeout_reaches_recursion_that_has_no_loop() {
     }
 }
 
+#[test]
+fn a_timeout_reaches_a_built_in_that_goes_over_the_same_memory_again_and_again() {
+    let project = Project::new(
+        "var nested = [1]
+        for i in range(60) { nested = [nested, nested] }
+        var long = \"7\".repeat(10_000_000)
+        var alike = array(500_000, long + \"a\")
+        var work = [() => str(nested), () => json.encode(nested), () => alike.contains(long + \"b\"), () => alike.sort()]
+        try { work[int(args[0])]() } catch e { print(\"caught\") }",
+    );
+    for choice in ["0", "1", "2", "3"] {
+        project.run(&["--timeout", "0.2", "--", choice]).has_status(1).prints("").says("game.cog:5: timeout");
+    }
+}
+
 /// The script's name is computed, so only `cog.toml` can tell the compiler about it.
 fn spawner() -> Project {
     Project::new("Scene.spawn(\"Foe\", { script: \"enemies.\" + args[0] })")

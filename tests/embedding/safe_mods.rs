@@ -93,6 +93,49 @@ fn an_interrupt_ends_a_call() {
 }
 
 #[test]
+fn an_interrupt_ends_a_built_in_that_would_take_hours() {
+    both_ways(|way| {
+        let source = "fn search() {
+            var long = \"7\".repeat(10_000_000)
+            var alike = array(1_000_000, long + \"a\")
+            var wanted = long + \"b\"
+            alarm()
+            try { alike.contains(wanted) } catch e { print(\"caught\") }
+        }";
+        let game = way.load_with(&format!("{source}{HEALTHY}"), &declare_alarm)?;
+        assert_fails(game.call("search", &[]), Interrupted, "interrupted");
+        assert!(game.log.take().is_empty());
+        assert_usable(&game)
+    });
+}
+
+#[test]
+fn reading_a_long_string_uses_up_a_budget() {
+    let uses = [
+        "try { int(long) } catch e { }",
+        "float(long)",
+        "Scene.find(long)",
+        "level.notify(long)",
+        "\"short\".contains(long)",
+        "level[long]",
+        "[long, long].sort()",
+        "wide[turns % 9][99]",
+    ];
+    let spin = |(index, code)| format!("fn spin{index}() {{ turns = 0; while true {{ {code}; turns += 1 }} }}\n");
+    let source = "var turns = 0\nvar long = \"7\".repeat(1_000_000)\nvar wide = range(9).map(n => \"é{long}\")\n"
+        .to_owned()
+        + &uses.iter().enumerate().map(spin).collect::<String>();
+    both_ways(|way| {
+        let game = way.load(&source)?;
+        for (index, code) in uses.iter().enumerate() {
+            assert_eq!(game.thread(&format!("spin{index}"), &[])?.run(1000)?, Status::Paused);
+            assert_eq!(game.get::<i64>("turns"), 1, "{code}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn an_interrupt_ends_a_load() {
     every_way(|way| {
         let (top, hook) = (format!("{SPIN}spin()"), format!("{SPIN}fn start() {{ spin() }}"));

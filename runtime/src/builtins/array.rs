@@ -2,9 +2,10 @@
 
 use super::row::row;
 use super::{Arguments, Builtin, Effect, Gives, Intrinsic, Owner, Passes};
-use crate::heap::Value;
+use crate::heap::{Array, Value};
 use crate::ops::are_equal;
 use crate::tag::{Tag, Tags};
+use crate::watchdog::LONG_TEXT;
 use crate::world::{Outcome, World, fail};
 
 const ARRAY: Owner = Owner::Method(Tags::of(&[Tag::Array]));
@@ -92,15 +93,28 @@ pub(super) const ROWS: &[Builtin] = &[
 
 fn search(world: &mut World, arguments: &Arguments) -> Outcome<Option<usize>> {
     let (array, wanted) = (arguments.array(world, 0)?, arguments.at(1));
+    let bytes = wanted.text_bytes();
     let position = match wanted.tag() {
+        Tag::Text if bytes > LONG_TEXT => search_watched(world, array, wanted, bytes)?,
         Tag::Int | Tag::Float | Tag::Vec2 | Tag::Vec3 | Tag::Text => {
             array.iter().position(|item| are_equal(item, wanted))
         }
         _ => array.iter().position(|item| Value::is_identical(item, wanted)),
     };
-    let each = 1 + wanted.as_text().map_or(0, |text| text.len() / 16);
+    let each = 1 + bytes / 16;
     world.heap.fuel.charge_for(position.map_or(array.len(), |position| position + 1).saturating_mul(each));
     Ok(position)
+}
+
+#[cold]
+fn search_watched(world: &World, array: Array, wanted: Value, bytes: usize) -> Outcome<Option<usize>> {
+    for (position, item) in array.iter().enumerate() {
+        world.keep_watch(bytes)?;
+        if are_equal(item, wanted) {
+            return Ok(Some(position));
+        }
+    }
+    Ok(None)
 }
 
 fn slice(world: &mut World, arguments: &Arguments) -> Outcome {

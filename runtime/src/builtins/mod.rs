@@ -101,6 +101,11 @@ impl BuiltinId {
     #[inline]
     pub(crate) fn run(self, world: &mut World, values: &[Value]) -> Outcome {
         let row = self.row();
+        // Nearly every built-in reads the strings that it is given. A method pays for its receiver if it reads all of that.
+        if !matches!(row.owner, Owner::Internal) {
+            let given = values.iter().skip(row.is_method().into());
+            world.heap.fuel.charge_for(given.map(|value| value.text_bytes()).sum());
+        }
         (row.run)(world, &Arguments { row, values })
     }
 }

@@ -24,12 +24,10 @@ pub(super) const ROWS: &[Builtin] = &[
     })
     .gives_a(Tag::Text),
     row(TEXT, "starts_with", "part", "Whether it starts with `part`.", |world, arguments| {
-        world.heap.fuel.charge_for(arguments.str(world, 1)?.len());
         Ok(arguments.str(world, 0)?.starts_with(arguments.str(world, 1)?).into())
     })
     .gives_a(Tag::Bool),
     row(TEXT, "ends_with", "part", "Whether it ends with `part`.", |world, arguments| {
-        world.heap.fuel.charge_for(arguments.str(world, 1)?.len());
         Ok(arguments.str(world, 0)?.ends_with(arguments.str(world, 1)?).into())
     })
     .gives_a(Tag::Bool),

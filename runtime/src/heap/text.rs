@@ -9,6 +9,7 @@
 
 use super::cell::{self, Header, record_handle};
 use super::{Heap, Marker, OutOfMemory, size_class};
+use crate::fuel::Fuel;
 use std::cmp::Ordering;
 use std::mem::offset_of;
 use std::ptr::NonNull;
@@ -234,7 +235,7 @@ impl Heap {
     /// The offset in bytes of a code point. `index` is at most the length.
     #[inline]
     pub fn byte_offset(&mut self, text: Text, index: usize) -> usize {
-        if text.is_ascii() { index } else { self.character_indexes.byte_offset(text, index) }
+        if text.is_ascii() { index } else { self.character_indexes.byte_offset(text, index, &mut self.fuel) }
     }
 }
 
@@ -372,19 +373,20 @@ pub(super) struct CharacterIndexes(Vec<(Text, Vec<u32>)>);
 impl CharacterIndexes {
     const KEPT: usize = 8;
 
-    fn byte_offset(&mut self, text: Text, index: usize) -> usize {
+    fn byte_offset(&mut self, text: Text, index: usize, fuel: &mut Fuel) -> usize {
         let all = text.as_str();
         if index >= text.len() {
             return all.len();
         }
-        let start = if index < INDEX_STRIDE { 0 } else { self.offsets(text)[index / INDEX_STRIDE] as usize };
+        let start = if index < INDEX_STRIDE { 0 } else { self.offsets(text, fuel)[index / INDEX_STRIDE] as usize };
         all[start..].char_indices().nth(index % INDEX_STRIDE).map_or(all.len(), |(offset, _)| start + offset)
     }
 
-    fn offsets(&mut self, text: Text) -> &[u32] {
+    fn offsets(&mut self, text: Text, fuel: &mut Fuel) -> &[u32] {
         let known = self.0.iter().position(|(indexed, _)| *indexed == text);
         let position = known.unwrap_or_else(|| {
             let offsets = text.as_str().char_indices().step_by(INDEX_STRIDE).map(|(offset, _)| offset as u32);
+            fuel.charge_for(text.as_str().len());
             self.0.truncate(Self::KEPT - 1);
             self.0.push((text, offsets.collect()));
             self.0.len() - 1

@@ -173,6 +173,12 @@ impl Value {
         (self.tag() == Tag::Text).then(|| Text(self.pointer()))
     }
 
+    /// Zero for anything but a string.
+    #[inline(always)]
+    pub fn text_bytes(self) -> usize {
+        self.as_text().map_or(0, |text| text.as_str().len())
+    }
+
     #[inline(always)]
     pub fn as_array(self) -> Option<Array> {
         (self.tag() == Tag::Array).then(|| Array(self.pointer()))

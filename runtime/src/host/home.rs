@@ -85,7 +85,7 @@ pub struct Home {
     /// The roots whose handles are gone.
     pub released: Arc<Tray<u32>>,
     /// How many interrupts have been sent. A run is hit by those sent after it began.
-    pub interrupts: AtomicU64,
+    pub interrupts: Arc<AtomicU64>,
     /// No script will run again, so mail would only keep its values, and with them this home, alive.
     pub is_closed: AtomicBool,
 }
@@ -151,7 +151,7 @@ impl Core {
 
 impl Home {
     pub fn new(core: Box<Core>, lines: Arc<Tray<LogLine>>) -> Arc<Home> {
-        let released = Arc::clone(&core.host.roots.released);
+        let (released, interrupts) = (Arc::clone(&core.host.roots.released), Arc::clone(&core.watchdog.interrupts));
         let core = Cell::new(Some(NonNull::from(Box::leak(core))));
         let lock = ReentrantMutex::new(Seat { core, is_lent: Cell::new(false), is_between_slices: Cell::new(false) });
         let home = Arc::new(Home {
@@ -160,7 +160,7 @@ impl Home {
             abandoned: Tray::default(),
             lines,
             released,
-            interrupts: AtomicU64::new(0),
+            interrupts,
             is_closed: AtomicBool::new(false),
         });
         let seat = home.lock.lock();

@@ -10,6 +10,7 @@ use crate::declarations::HostId;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Ticket;
 use crate::threads::{RunId, Stop};
+use crate::watchdog::GRACE;
 use crate::world::Unwind;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -20,10 +21,6 @@ use std::time::{Duration, Instant};
 const SLICE: i64 = 20_000;
 /// How deep host and script may call each other. Each level takes a little of the host's stack.
 const DEEPEST: usize = 64;
-
-/// After an interrupt has ended one hook of a step, a later one gets this long. The step must come back
-/// even if every hook is endless, and a hook that is only busy should not be ended with the guilty one.
-const GRACE: Duration = Duration::from_millis(100);
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
@@ -142,6 +139,7 @@ impl Running<'_> {
         let is_interrupted = self.is_interrupted() && self.failure.is_none();
         self.with(|core| {
             core.activate_run(self.run);
+            core.watchdog.interrupts_before = Some(self.interrupts_before);
             core.heap.fuel.set(if is_interrupted { 0 } else { fuel });
         });
         result
@@ -170,8 +168,9 @@ impl Running<'_> {
     }
 
     fn interrupt(&mut self) {
-        self.end_running(ErrorKind::Interrupted, "the script was interrupted".to_owned());
+        self.end_running(ErrorKind::Interrupted, Unwind::INTERRUPTED.to_owned());
         self.with(|core| {
+            core.watchdog.forget_suspect();
             core.host.interrupts_served = self.world.home().interrupts.load(Ordering::Relaxed);
             core.threads.cut_frame_end_short();
         });
@@ -179,6 +178,7 @@ impl Running<'_> {
 
     /// Gives false if the budget ran out first.
     pub fn drive(&mut self) -> bool {
+        self.with(|core| core.watchdog.interrupts_before = Some(self.interrupts_before));
         let (mut last_hook, mut suspected_since) = (self.with(|core| core.threads.hooks_begun), None);
         loop {
             match self.with(Core::drive) {
@@ -197,6 +197,7 @@ impl Running<'_> {
                 Stop::OverMemory => {
                     self.end_running(ErrorKind::OutOfMemory, "out of memory: the world is over its limit".to_owned())
                 }
+                Stop::Overdue => self.interrupt(),
                 Stop::Quit(status) => {
                     self.with(|core| core.host.quit_status = Some(status));
                     self.end_running(ErrorKind::Quit, format!("the script called quit({status})"));

@@ -220,12 +220,12 @@ helpers! {
     /// Answers whether the key is there, and only then writes its value.
     MapGet(world, map: Object, head: u64, payload: u64, dst: Out) {
         let key = Value::from_words(head, payload);
-        world.heap.fuel.charge_for(key.as_text().map_or(0, Text::len));
+        world.heap.fuel.charge_for(key.text_bytes());
         world.map_get(map, key).map(|value| dst.write(value)).is_some().into()
     }
     MapSet(world, map: Object, key_head: u64, key_payload: u64, head: u64, payload: u64) {
         let key = Value::from_words(key_head, key_payload);
-        world.heap.fuel.charge_for(key.as_text().map_or(0, Text::len));
+        world.heap.fuel.charge_for(key.text_bytes());
         world.perform(|world| world.map_set(map, key, Value::from_words(head, payload)))
     }
     /// Takes and gives the bits of floats.

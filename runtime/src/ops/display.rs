@@ -111,8 +111,10 @@ impl World {
 
     fn write_container(&self, out: &mut String, root: Value) -> Outcome<()> {
         let (mut steps, mut open) = (vec![Step::Write(root)], FxHashSet::default());
+        let mut written = out.len();
         while let Some(step) = steps.pop() {
             self.heap.check_text_room(out.len())?;
+            self.keep_watch(out.len() - std::mem::replace(&mut written, out.len()))?;
             match step {
                 Step::Punctuate(text) => out.push_str(text),
                 Step::Write(value) => {

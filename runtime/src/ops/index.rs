@@ -28,7 +28,10 @@ impl World {
     #[inline]
     pub(crate) fn get_index(&mut self, container: Value, index: Value) -> Outcome {
         match container.view() {
-            View::Map(map) => Ok(self.map_get(map, index).into()),
+            View::Map(map) => {
+                self.heap.fuel.charge_for(index.text_bytes());
+                Ok(self.map_get(map, index).into())
+            }
             View::Array(array) => Ok(array.at(self.position(container, index, array.len())?)),
             View::Text(text) => {
                 let position = self.position(container, index, text.len())?;
@@ -42,7 +45,10 @@ impl World {
     #[inline]
     pub(crate) fn set_index(&mut self, container: Value, index: Value, value: Value) -> Outcome<()> {
         match container.view() {
-            View::Map(map) => self.map_set(map, index, value),
+            View::Map(map) => {
+                self.heap.fuel.charge_for(index.text_bytes());
+                self.map_set(map, index, value)
+            }
             View::Array(array) => {
                 let position = self.position(container, index, array.len())?;
                 Ok(array.set(&mut self.heap, position, value)?)

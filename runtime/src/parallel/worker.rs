@@ -78,6 +78,7 @@ impl World {
             self.collect_between_tasks();
         }
         self.threads = Threads::default();
+        (self.watchdog.interrupts, self.watchdog.interrupts_before) = (Arc::clone(&order.cancellations), Some(0));
         let mut trace = Trace::default();
         let ending = self.unpack_job(&order.input).and_then(|(callee, states)| {
             let thread = self.heap.new_thread(ThreadState::Running, None);

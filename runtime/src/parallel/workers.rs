@@ -6,7 +6,7 @@ use crate::image::{Image, Outline};
 use crate::world::World;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -23,23 +23,24 @@ pub struct Order {
     /// The game time at which it is needed.
     due: f64,
     pub(super) memory_limit: usize,
-    is_cancelled: AtomicBool,
+    /// Any number but 0 cancels it.
+    pub(super) cancellations: Arc<AtomicU64>,
     outcome: Mutex<Option<Outcome>>,
     is_ready: Condvar,
 }
 
 impl Order {
     pub fn new(input: Vec<u8>, due: f64, memory_limit: usize) -> Arc<Order> {
-        let (is_cancelled, outcome, is_ready) = Default::default();
-        Arc::new(Order { input, due, memory_limit, is_cancelled, outcome, is_ready })
+        let (cancellations, outcome, is_ready) = Default::default();
+        Arc::new(Order { input, due, memory_limit, cancellations, outcome, is_ready })
     }
 
     pub fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
+        self.cancellations.store(1, Ordering::Relaxed);
     }
 
     pub(super) fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
+        self.cancellations.load(Ordering::Relaxed) != 0
     }
 
     pub fn wait(&self, at_most: Duration) -> Option<Outcome> {

@@ -36,8 +36,6 @@ const TIMED_SLICE: i64 = 50_000;
 struct Runner {
     world: Box<World>,
     options: Options,
-    /// The hook that was under way when fuel last ran out, and when it was first seen.
-    slow_hook: Option<(u64, Instant)>,
     /// How many more hooks may time out before the run ends.
     spare_timeouts: u64,
     /// The top level did not get to its end, so the world is not worth saving.
@@ -81,7 +79,7 @@ fn run_prepared(
         }
     };
     prepare(&mut world);
-    let mut runner = Runner { world, options, slow_hook: None, spare_timeouts: 1, has_failed_to_start: false };
+    let mut runner = Runner::new(world, options);
     if live.as_ref().is_some_and(|live| live.is_endless) {
         runner.spare_timeouts = u64::MAX;
     }
@@ -119,6 +117,11 @@ fn load(image: Image, compiler: Box<dyn Compiler>, options: &Options) -> Result<
 }
 
 impl Runner {
+    fn new(mut world: Box<World>, options: Options) -> Runner {
+        world.watchdog.timeout = options.timeout;
+        Runner { world, options, spare_timeouts: 1, has_failed_to_start: false }
+    }
+
     /// Breaks with an exit status if the run ends early.
     fn run_frames(&mut self, mut live: Option<Live>) -> ControlFlow<u8> {
         self.finish_frame()?;
@@ -182,6 +185,7 @@ impl Runner {
                     return Break(UNCAUGHT_ERROR);
                 }
                 Stop::OutOfFuel => self.refuel()?,
+                Stop::Overdue => self.time_out()?,
                 Stop::HostCall(_) => unreachable!("without a host, calling one of its functions is an error"),
             }
         }
@@ -190,14 +194,17 @@ impl Runner {
     fn refuel(&mut self) -> ControlFlow<u8> {
         let usual = if self.options.timeout.is_some() { TIMED_SLICE } else { self.world.threads.gsc.guard.slice() };
         self.world.heap.fuel.set(self.world.machine.slice(usual));
-        let Some(timeout) = self.options.timeout else { return Continue(()) };
-        let hook = self.world.threads.hooks_begun;
-        let (_, since) =
-            *self.slow_hook.insert(self.slow_hook.filter(|slow| slow.0 == hook).unwrap_or((hook, Instant::now())));
-        if since.elapsed() < timeout {
-            return Continue(());
+        match self.options.timeout {
+            Some(timeout) if self.world.watchdog.has_run_for(self.world.threads.hooks_begun, timeout) => {
+                self.time_out()
+            }
+            _ => Continue(()),
         }
-        self.slow_hook = None;
+    }
+
+    fn time_out(&mut self) -> ControlFlow<u8> {
+        self.world.watchdog.forget_suspect();
+        let timeout = self.options.timeout.unwrap_or_default();
         let message = format!("timeout: still running after {} s, so it was ended here", timeout.as_secs_f64());
         self.end_hook(ErrorKind::Interrupted, message)?;
         // A hook that runs every frame would otherwise make the run endless.

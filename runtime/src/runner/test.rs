@@ -63,7 +63,7 @@ fn begin(
     let name = image.tables.entity_name(UnitId(0)).to_owned();
     world.install(image, compiler)?;
     let entity = world.queue_first_frame(UnitId(0), &name)?;
-    Ok((Runner { world, options, slow_hook: None, spare_timeouts: 1, has_failed_to_start: false }, entity))
+    Ok((Runner::new(world, options), entity))
 }
 
 fn unfinished(why: impl Into<String>) -> Error {

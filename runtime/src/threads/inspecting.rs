@@ -71,7 +71,7 @@ impl World {
                     ));
                     continue;
                 }
-                Stop::OutOfFuel => "the call took too long, so it was ended".to_owned(),
+                Stop::OutOfFuel | Stop::Overdue => "the call took too long, so it was ended".to_owned(),
                 Stop::OverMemory => Unwind::OUT_OF_MEMORY.to_owned(),
                 Stop::Quit(_) => "quit cannot be called while the script is stopped".to_owned(),
                 Stop::Failed(error) => error.message().to_owned(),

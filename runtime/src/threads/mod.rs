@@ -43,6 +43,7 @@ pub enum Request {
     Fail(Box<str>),
     /// The operation found no room. It has changed nothing, and its frame has all that it needs to be done over.
     Retry,
+    Overdue,
     /// The end of a `finally`, with the record of what was under way, if anything was.
     Rethrow(Option<Array>),
     Quit(u8),
@@ -273,6 +274,7 @@ impl World {
         match unwind {
             Unwind::Requested => {}
             Unwind::OutOfMemory => self.threads.request = Some(Request::Retry),
+            Unwind::Overdue => self.threads.request = Some(Request::Overdue),
             Unwind::Error(message) => self.threads.request = Some(Request::Fail(message)),
         }
     }
@@ -280,12 +282,14 @@ impl World {
 
 impl Unwind {
     pub(crate) const OUT_OF_MEMORY: &str = "out of memory";
+    pub(crate) const INTERRUPTED: &str = "the script was interrupted";
 
     #[inline]
     pub(crate) fn into_message(self) -> Option<Box<str>> {
         match self {
             Unwind::Error(message) => Some(message),
             Unwind::OutOfMemory => Some(Unwind::OUT_OF_MEMORY.into()),
+            Unwind::Overdue => Some(Unwind::INTERRUPTED.into()),
             Unwind::Requested => None,
         }
     }

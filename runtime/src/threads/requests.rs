@@ -29,6 +29,10 @@ impl World {
                 self.threads.push(Task::Resume(thread, Value::NULL));
                 self.threads.stop = Some(Stop::Quit(status));
             }
+            Some(Request::Overdue) => {
+                self.threads.push(Task::Resume(thread, Value::NULL));
+                self.threads.stop = Some(Stop::Overdue);
+            }
             Some(Request::Host(function)) => self.stop_for_host(thread, function),
             Some(Request::Sleep(seconds)) => self.sleep(thread, seconds)?,
             Some(Request::AwaitFrameEnd) => {

@@ -27,6 +27,8 @@ pub enum Stop {
     Failed(Error),
     /// The running thread went on allocating after it was told that there was no memory.
     OverMemory,
+    /// The running thread has given up a built-in half way, so it must be ended.
+    Overdue,
 }
 
 impl Task {

@@ -29,9 +29,10 @@ impl Encoder<'_> {
     fn write(&mut self, root: Value) -> Outcome<()> {
         // The containers that are open, each with its cursor.
         let (mut open, mut seen): (Vec<(Value, u64)>, _) = (Vec::new(), FxHashSet::default());
-        let mut next = Some(root);
+        let (mut next, mut written) = (Some(root), 0);
         loop {
             self.world.heap.check_text_room(self.out.len())?;
+            self.world.keep_watch(self.out.len() - std::mem::replace(&mut written, self.out.len()))?;
             if let Some(value) = next.take()
                 && let Some(opener) = self.write_leaf(value, open.len())?
             {

@@ -18,9 +18,12 @@ enum Step {
 fn write_rooted(out: &mut String, root: &Root) {
     let mut written = String::new();
     root.access(|core, value| {
+        // This is the host's own work, which an interrupt is not meant for.
+        let watched = core.watchdog.interrupts_before.take();
         if core.write_str(&mut written, value).is_err() {
             written = core.describe(value);
         }
+        core.watchdog.interrupts_before = watched;
     });
     out.push_str(&written);
 }
