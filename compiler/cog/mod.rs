@@ -15,7 +15,6 @@ pub mod syntax;
 pub(crate) mod tests;
 
 /// What the other front ends build their IR with.
-#[allow(unused_imports)]
 pub(crate) mod building {
     pub(crate) use super::check::tree::Literal;
     pub(crate) use super::lower::emitter::{Emitter, Label};

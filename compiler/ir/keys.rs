@@ -15,10 +15,14 @@ pub struct Keys {
 }
 
 /// Two units that were compiled alike have lists of the same lengths and in the same order.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct UnitKey {
     pub source: String,
     pub has_developer_blocks: bool,
+    /// The scripts that it spawns by a literal name.
+    pub spawns: Vec<String>,
+    /// For each computed constant, and each class with constant fields, a digest of the text that it could depend on.
+    pub spellings: FxHashMap<String, u64>,
     /// Its functions, constructors and methods: all that another unit can name.
     pub functions: Vec<FunctionId>,
     pub behaviors: Vec<BehaviorKey>,

@@ -66,10 +66,9 @@ impl Linker<'_> {
         self.world.tables.units.push(appended);
         // A behavior's method that nothing calls yet is kept too: a later script may take the behavior on.
         let key = UnitKey {
-            source: key.source.clone(),
-            has_developer_blocks: key.has_developer_blocks,
             functions: key.functions.iter().map(|function| self.function(*function)).collect(),
             behaviors: key.behaviors.iter().map(|_| BehaviorKey::default()).collect(),
+            ..key.clone()
         };
         self.world.keys.units.push(key);
     }

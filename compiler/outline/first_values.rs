@@ -5,12 +5,12 @@
 
 use super::Outliner;
 use super::code::blank;
+use super::dependence::Dependence;
 use super::digest::Digest;
 use crate::ir::{Constant, Function, FunctionId, FunctionKind, Handler, HandlerId, HandlerKind, Instruction};
 use crate::ir::{LayoutId, LayoutKind, Op, Operand, Pc, Reg, Signature, UnitId};
 use cog_runtime::builtins::Effect;
 use cog_runtime::image::FirstValue;
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// The operations that leave one field's first value in `value`.
@@ -81,14 +81,13 @@ impl Outliner<'_> {
                 }
             }
         }
-        let mut known = FxHashMap::default();
+        let mut dependence = Dependence::default();
         for (layout, slot, function) in computed {
-            self.outline.layouts[layout.index()].fields[slot as usize].digest =
-                self.deep_digest(function, &mut known).0;
+            self.outline.layouts[layout.index()].fields[slot as usize].digest = dependence.digest(self, function).0;
         }
     }
 
-    fn is_unset(&self, value: Operand) -> bool {
+    pub(super) fn is_unset(&self, value: Operand) -> bool {
         matches!(value, Operand::Constant(id) if self.program.tables.constants[id.index()] == Constant::Unset)
     }
 
@@ -147,60 +146,17 @@ impl Outliner<'_> {
         let is_of_class = self.outline.layout(layout).kind == LayoutKind::Instance;
         let owner = is_of_class.then(|| self.outline.layout(layout).name.clone());
         let line = code.first().unwrap_or(&function.code[cut.store.index()]).place.line;
+        let spellings = self.program.keys.units.get(unit.index()).map(|key| &key.spellings);
+        let written = spellings.and_then(|all| all.get(owner.as_ref().unwrap_or(&field.name)).copied());
         let made =
             matches!(first, FirstValue::Computed { .. }).then(|| copy_out(function, layout, cut, &field.name, owner));
         let field = &mut self.outline.layouts[layout.index()].fields[cut.slot as usize];
         (field.first, field.digest, field.declared_at, field.line) = (Some(first), digest.0, cut.store, line);
+        field.written = written.filter(|_| made.is_some() && field.is_constant);
         self.outline.functions.push(blank(self.program.functions.push_mut(made?)));
         self.settle(id, Some(unit), None);
         self.describe(id);
         Some(id)
-    }
-
-    /// Covers the constants that the function reads and the functions that it calls by name, but not the classes
-    /// that it makes: an instance takes on an edit by itself.
-    fn deep_digest(&self, id: FunctionId, known: &mut FxHashMap<FunctionId, Digest>) -> Digest {
-        if let Some(digest) = known.get(&id) {
-            return *digest;
-        }
-        known.insert(id, Digest(0));
-        let (function, mut digest) = (&self.program.functions[id.index()], Digest(0));
-        for (_, op) in function.ops() {
-            // Registers shift when a field is added before this one, and a call's context and defaults are its callee's affair.
-            let operands = op.operands().into_iter().skip(matches!(op, Op::Call { .. }).into());
-            let constants = operands.filter_map(|operand| match operand {
-                Operand::Constant(id) if !self.is_unset(operand) => Some(self.constant_digest(id)),
-                _ => None,
-            });
-            digest = constants.fold(digest.and(self.label(op)), Digest::and);
-            if let Op::GetSlot { layout, slot, .. } = *op
-                && let field = &self.outline.layout(layout).fields[slot as usize]
-                && field.is_constant
-                && self.outline.layout(layout).kind == LayoutKind::State
-            {
-                digest = digest.and(match field.first {
-                    Some(FirstValue::Computed { function, .. }) => self.deep_digest(function, known).0,
-                    _ => field.digest,
-                });
-            }
-        }
-        if function.signature.kind != FunctionKind::TopLevel {
-            digest = digest.and(self.outline.function(id).digest);
-        }
-        // A function that is given to `map` or its kin is run. One that is only kept takes on an edit by itself.
-        let runs_values = function.ops().any(|(_, op)| matches!(op, Op::CallMethod { on_array: Some(_), .. }));
-        for (_, op) in function.ops() {
-            let callee = match *op {
-                Op::Call { function, .. } => function,
-                Op::NewFunction { function, .. } if runs_values => function,
-                _ => continue,
-            };
-            if self.outline.function(callee).kind != FunctionKind::Constructor {
-                digest = digest.and(self.deep_digest(callee, known));
-            }
-        }
-        known.insert(id, digest);
-        digest
     }
 }
 

@@ -4,16 +4,17 @@
 //! registers that hold variables. What is described stays as it is when more is linked in.
 
 mod code;
+mod dependence;
 mod digest;
 mod first_values;
 mod holders;
 mod new_locals;
 
+pub use digest::Digest;
 pub use new_locals::compute_after;
 
 use crate::ir::{Constant, FunctionId, LayoutId, LayoutKind, Op, Pc, Place, Program, UnitId};
 use cog_runtime::image::{FieldOutline, FunctionOutline, LayoutOutline, Outline, UnitOutline};
-use digest::Digest;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 

@@ -4,8 +4,11 @@
 //! depends on the order of loading, and not the name of the script itself. Line ends and encodings
 //! were made alike when the source was read.
 
-use crate::ir::{Program, Unit};
+use crate::ir::Program;
 use blake3::Hasher;
+use cog_runtime::declarations::HostConstant;
+use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 pub fn of_units(program: &Program) -> Vec<[u8; 32]> {
     let units = &program.tables.units;
@@ -32,9 +35,15 @@ fn own_digest(program: &Program, index: usize) -> [u8; 32] {
     add(&key.source);
     add(if key.has_developer_blocks && key.source.contains("/#") { "developer" } else { "" });
     // A host's constants become part of the code that names them.
-    let constants = program.tables.host.constants.iter().filter(|constant| key.source.contains(&constant.name));
-    let mut constants: Vec<String> =
-        constants.map(|constant| format!("{} {}", constant.name, constant.value)).collect();
+    let is_apart = |character: char| !character.is_alphanumeric() && character != '_';
+    let words = LazyCell::new(|| key.source.split(is_apart).collect::<FxHashSet<&str>>());
+    let mut constants = Vec::new();
+    for HostConstant { library, name, value, .. } in &program.tables.host.constants {
+        let parts = library.iter().flat_map(|library| library.split('.')).chain([name.as_str()]);
+        if parts.clone().all(|part| words.contains(part)) {
+            constants.push(format!("{} {value}", parts.collect::<Vec<_>>().join(".")));
+        }
+    }
     constants.sort_unstable();
     constants.iter().for_each(|constant| add(constant));
     hasher.finalize().into()
@@ -42,14 +51,9 @@ fn own_digest(program: &Program, index: usize) -> [u8; 32] {
 
 /// Its modules, and then the scripts that it may spawn, by name.
 fn units_named_by(program: &Program, index: usize) -> Vec<usize> {
-    let (units, source) = (&program.tables.units, &program.keys.units[index].source);
-    let mut spawned: Vec<usize> = Vec::new();
-    if source.contains("Scene.spawn") {
-        let is_spawned = |unit: &Unit| !unit.is_module && source.contains(&format!("\"{}\"", unit.name));
-        // Of two scripts with one name, a spawn takes the later.
-        spawned.extend((0..units.len()).rev().filter(|unit| is_spawned(&units[*unit])));
-        spawned.sort_by_key(|unit| &units[*unit].name);
-        spawned.dedup_by_key(|unit| &units[*unit].name);
-    }
+    let (units, mut names) = (&program.tables.units, program.keys.units[index].spawns.clone());
+    names.sort_unstable();
+    // Of two scripts with one name, a spawn takes the later.
+    let spawned = names.iter().filter_map(|name| units.iter().rposition(|unit| !unit.is_module && unit.name == *name));
     units[index].uses.iter().map(|module| module.index()).chain(spawned).collect()
 }

@@ -140,7 +140,22 @@ fn a_fingerprint_is_of_the_code_and_nothing_else() {
     assert_eq!(of("var a = 1", false, 3), of("var a = 1", true, 4));
     assert_ne!(of("var a = 1", false, 3), of("var a = 2", false, 3));
     assert_ne!(of("var a = LIVES", false, 3), of("var a = LIVES", false, 4));
+    assert_eq!(of("var NINE_LIVES = 9", false, 3), of("var NINE_LIVES = 9", false, 4));
     assert_ne!(of("/# var a #/", false, 3), of("/# var a #/", true, 3));
+}
+
+#[test]
+fn a_fingerprint_covers_just_the_scripts_that_are_spawned() {
+    jit_only(|way| {
+        let of = |foe: &str, hud: &str| {
+            way.write("foe.cog", foe);
+            let game = way.load("fn go() {\n    Scene\n        .spawn(\"hud\", { script: \"foe\" })\n}")?;
+            game.engine.load(way.write("hud.cog", hud)).map(|_| game.script.fingerprint())
+        };
+        assert_eq!(of("var hp", "var a")?, of("var hp", "var b")?);
+        assert_ne!(of("var hp", "var a")?, of("var mp", "var a")?);
+        Ok(())
+    });
 }
 
 struct Ship(u8);

@@ -1,6 +1,7 @@
 //! Records what linking needs to know about each unit, once all are lowered.
 
 use super::Output;
+use super::spelling::Spellings;
 use crate::cog::check::tree::{ItemId, ItemKind};
 use crate::cog::load::Project;
 use crate::ir::{BehaviorKey, FunctionId, TypeId, UnitId, UnitKey};
@@ -13,9 +14,19 @@ impl Output<'_> {
         {
             rules.entry(declaration).or_default().push(rule);
         }
+        let mut all_spellings = None;
         let key_of = |unit: UnitId| {
-            let (mut functions, mut behaviors) = (Vec::new(), Vec::new());
+            let (mut functions, mut behaviors, mut spellings) = (Vec::new(), Vec::new(), FxHashMap::default());
             for (id, item) in self.items_of(unit) {
+                let is_computed = match &item.kind {
+                    ItemKind::Variable(variable) => variable.is_constant && variable.folded.is_none(),
+                    ItemKind::Class(class) => class.fields.iter().any(|field| field.is_constant),
+                    _ => false,
+                };
+                if is_computed {
+                    let all = all_spellings.get_or_insert_with(|| Spellings::new(project, self.host));
+                    spellings.insert(item.name.to_string(), all.digest(item.source, &item.name));
+                }
                 let Some(home) = self.homes.get(&(unit, id)) else { continue };
                 match &item.kind {
                     ItemKind::Function(_) => functions.push(home.function),
@@ -30,8 +41,11 @@ impl Output<'_> {
                     _ => {}
                 }
             }
-            let source = project.sources[self.units[unit.index()].source].text.clone();
-            UnitKey { source, has_developer_blocks: developer, functions, behaviors }
+            let file = self.units[unit.index()].source;
+            let spawns = self.checked.files[file.index()].spawns.iter();
+            let spawns = spawns.map(|script| project.files[script.index()].name.clone()).collect();
+            let source = project.sources[file].text.clone();
+            UnitKey { source, has_developer_blocks: developer, spawns, spellings, functions, behaviors }
         };
         (0..self.units.len()).map(UnitId::new).map(key_of).collect()
     }

@@ -20,6 +20,7 @@ pub(super) mod interner;
 mod keys;
 mod literals;
 mod loops;
+mod spelling;
 mod statements;
 mod units;
 mod unwinding;

@@ -89,7 +89,7 @@ pub fn string(pieces: Vec<Piece>) -> ExpressionKind {
 }
 
 pub fn lambda(parameters: Vec<Parameter>, body: Body) -> ExpressionKind {
-    ExpressionKind::Lambda(Box::new(Function { parameters, result_type: None, body }))
+    ExpressionKind::Lambda(Box::new(Function { parameters, body }))
 }
 
 pub fn prepend<T>(first: T, mut rest: Vec<T>) -> Vec<T> {

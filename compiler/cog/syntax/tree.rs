@@ -13,6 +13,7 @@ pub struct File {
     pub statements: Block,
     /// For the editor, which gets about by tokens.
     pub lexemes: Vec<Lexeme>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub comments: Vec<Span>,
     /// The scripts that calls spelt `Scene.spawn(name, { script: "..." })` name.
     pub spawned_scripts: Vec<Rc<str>>,
@@ -89,7 +90,6 @@ pub struct Variable {
 
 pub struct Function {
     pub parameters: Vec<Parameter>,
-    pub result_type: Option<Type>,
     pub body: Body,
 }
 

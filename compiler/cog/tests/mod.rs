@@ -150,3 +150,16 @@ fn a_file_in_both_roles_is_two_units() {
     let roles: Vec<_> = units.iter().map(|unit| (&*unit.name, unit.is_module)).collect();
     assert_eq!(roles, [("main", false), ("slime", true), ("slime", false)]);
 }
+
+#[test]
+fn the_spelling_of_a_constant_is_the_same_in_every_release() {
+    let of = |main: &str, module: &str| {
+        let program = compile_for("const LIVES = 3", &[("main", main), ("tools", module)], false).program.unwrap();
+        program.keys.units[0].spellings["HERO"]
+    };
+    let (main, module) = ("use tools\nconst HERO = tools.make(\"a {LIVES}\")", "fn make(name) { return [name] }");
+    assert_eq!(of(main, module), 14326932861719099542, "saves hold this number");
+    assert_eq!(of(&format!("// Our hero.\n{main}\nvar score = 1"), &module.replace(" { ", " {\n")), of(main, module));
+    assert_eq!(of(main, &format!("{module}\nfn other() {{ }}")), of(main, module));
+    assert_ne!(of(main, &module.replace("[name]", "[name, 1]")), of(main, module));
+}

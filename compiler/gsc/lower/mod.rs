@@ -1,6 +1,6 @@
 //! Turns the checked tree into IR. Nothing here can fail.
 //!
-//! Every operation that follows GSC's own rules is a call of a row of `cog_runtime::gsc`. A function's
+//! Every operation that follows GSC's own rules is a call of a row of `cog_runtime::builtins::gsc`. A function's
 //! context is its `self`, and its locals follow its parameters. Each file is a module without
 //! variables, and one script unit on top starts `main`.
 //!
@@ -152,7 +152,7 @@ impl Output<'_> {
                 .flatten()
                 .copied()
                 .collect(),
-            behaviors: Vec::new(),
+            ..UnitKey::default()
         }
     }
 }

@@ -71,7 +71,7 @@ pub fn lower(source: &Source, name: &str, statements: &Block, summary: &Summary,
     tables.units.push(Unit { name, is_module: false, state, top_level, uses: vec![], imports, file, classes: vec![] });
     let functions: Vec<ir::Function> = output.functions.into_iter().flatten().collect();
     let own = (1..functions.len()).map(FunctionId::new).collect();
-    let key = UnitKey { source: source.text.clone(), has_developer_blocks: false, functions: own, behaviors: vec![] };
+    let key = UnitKey { source: source.text.clone(), functions: own, ..UnitKey::default() };
     Program { tables, functions, keys: Keys { units: vec![key], ..Keys::default() }, ..Program::default() }
 }
 

@@ -46,8 +46,10 @@ pub struct FieldOutline {
     /// For a captured variable that is shared, the layout of its cell.
     pub cell: Option<LayoutId>,
     pub first: Option<FirstValue>,
-    /// Changes when its first value may have: with its own text, and that of the constants and functions it uses.
+    /// Of the code of its first value, and of the constants and functions that this uses. Another compiler may give another.
     pub digest: u64,
+    /// For a computed constant, a digest of all the text that it could depend on, which no compiler changes.
+    pub written: Option<u64>,
     /// For a script variable, where the top level declares it.
     pub declared_at: Pc,
     pub line: u32,
@@ -154,7 +156,22 @@ impl FieldOutline {
 
     pub fn plain(name: &str) -> FieldOutline {
         let name = name.to_owned();
-        FieldOutline { name, cell: None, first: None, digest: 0, declared_at: Pc(0), line: 0, is_constant: false }
+        FieldOutline {
+            name,
+            cell: None,
+            first: None,
+            digest: 0,
+            written: None,
+            declared_at: Pc(0),
+            line: 0,
+            is_constant: false,
+        }
+    }
+
+    /// Whether an edit has changed what its first value is.
+    pub fn is_edited_from(&self, before: &FieldOutline) -> bool {
+        let is_written_alike = self.written.is_some() && self.written == before.written;
+        self.digest != before.digest && !is_written_alike || self.is_constant && !before.is_constant
     }
 
     /// The hidden name under which a field that an edit removed is kept for old code.

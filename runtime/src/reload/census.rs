@@ -3,7 +3,7 @@
 use super::Matching;
 use super::matching::STATE;
 use super::routes::{Move, NewLocal};
-use crate::heap::{Cell, Heap, Object, Thread, ThreadFlag, ThreadState, Value, View};
+use crate::heap::{Cell, Heap, Object, Thread, ThreadFlag, Value, View};
 use crate::image::{FunctionId, LayoutId, LayoutKind, Outline, entity_slot};
 use crate::threads::Frame;
 use rustc_hash::FxHashMap;
@@ -92,7 +92,7 @@ impl Census {
                 self.threads.push(thread);
                 home = thread.owner().and_then(state_of).or(home);
                 let slots = (0..thread.slot_count()).map(|slot| thread.slot(slot));
-                let others = [thread.owner().into(), thread.awaiters().into(), lasting_result(thread)];
+                let others = [thread.owner().into(), thread.awaiters().into(), thread.lasting_result()];
                 slots.chain(others).for_each(|held| self.meet(held, home, queue));
             }
             View::Map(object) | View::Object(object) => {
@@ -155,10 +155,4 @@ impl Census {
         };
         (functions, (0..self.has_layout.len()).map(LayoutId::new).filter(is_lost).collect())
     }
-}
-
-/// A thread that is under way still holds the function that it began with, which nothing will call again.
-pub(super) fn lasting_result(thread: Thread) -> Value {
-    let is_under_way = !matches!(thread.state(), ThreadState::Unstarted | ThreadState::Finished | ThreadState::Failed);
-    if is_under_way && thread.result().as_callable().is_some() { Value::NULL } else { thread.result() }
 }

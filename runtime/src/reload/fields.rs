@@ -116,7 +116,7 @@ impl Carrier<'_> {
                 (None, _) => Value::UNSET,
             };
             let was = from.map(|from| &before.fields[from]);
-            let is_edited = was.is_none_or(|was| was.digest != field.digest || field.is_constant && !was.is_constant);
+            let is_edited = was.is_none_or(|was| field.is_edited_from(was));
             let mut is_owed = is_edited && (field.is_constant || value.is_unset());
             let declared = &self.world.image.tables.layout(id).fields[slot];
             if let Some(rule) = declared.rule.filter(|_| !value.is_unset()) {

@@ -1,7 +1,6 @@
 //! Carries a thread: each of its frames moves by itself, since a call only ever gives its caller a value.
 
 use super::carry::Carrier;
-use super::census::lasting_result;
 use super::routes::{Move, Supply};
 use crate::heap::{Array, OutOfMemory, Thread, ThreadFlag, ThreadState, Value};
 use crate::image::{FunctionId, FunctionKind, LayoutId, Pc, Role};
@@ -13,7 +12,7 @@ impl Carrier<'_> {
     pub(super) fn fill_thread(&mut self, thread: Thread) -> Result<(), OutOfMemory> {
         self.value(thread.owner().into())?;
         self.value(thread.awaiters().into())?;
-        let mut result = lasting_result(thread);
+        let mut result = thread.lasting_result();
         if let Some(record) = result.as_array().filter(|_| thread.state() == ThreadState::Failed) {
             result = self.carried_record(record)?;
         } else {

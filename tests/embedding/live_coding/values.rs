@@ -58,6 +58,23 @@ super::live_tests! {
         assert_eq!(live.call("show"), "[3, (0, 30), [0, 1, 8], [1], Hero { REACH: 4, hits: 1 }]");
     }
 
+    a_constant_follows_every_edit_of_what_it_runs(live = "
+        const WIDTH = width()
+        const LEFT = 100 - WIDTH
+        const BUILT = build(x => x * 2)
+        const FIRST = even(2)
+        const SECOND = odd(1)
+        fn width() { return 30 }
+        fn build(f) { return apply(f) }
+        fn apply(f) { return f(2) }
+        fn even(n) { return if n == 0 { \"even\" } else { odd(n - 1) } }
+        fn odd(n) { return if n == 0 { \"odd\" } else { even(n - 1) } }
+        fn show() { return [LEFT, BUILT, FIRST, SECOND] }
+    ") {
+        live.edit(&[("100 - WIDTH", "WIDTH - 100"), ("x * 2", "x * 3"), ("\"even\"", "\"pair\"")]);
+        assert_eq!(live.call("show"), "[-70, 6, \"pair\", \"pair\"]");
+    }
+
     a_value_that_no_longer_fits_its_type_starts_again(live = "
         var whole = 3
         var mode = \"walk\"
