@@ -16,7 +16,7 @@ use std::mem::offset_of;
 pub use crate::heap::offsets::*;
 pub use crate::heap::{MIXED, Shape, Slot, size_class};
 pub use crate::host::{Completed, Edit, JitFactory, Loaded, Loader, Revision, Source};
-pub use crate::native::{Code, Compiler, Cpu, Helper, command_line};
+pub use crate::native::{Code, Compiler, Cpu, Helper};
 pub use crate::number::{portable_bits, portable_part_bits};
 pub use crate::ops::member_offsets::*;
 pub use crate::reload::{Kept, Matching, NewLocal};
@@ -68,7 +68,6 @@ pub const FRAME: usize = offset_of!(World, clock) + offset_of!(Clock, frame);
 
 pub const ENTRY_SIZE: usize = size_of::<Entry>();
 pub const ENTRY_CODE: usize = offset_of!(Entry, code);
-pub const ENTRY_PARAMETERS: usize = offset_of!(Entry, parameters);
 
 /// The function that a built executable's `main` calls, with `argc`, `argv` and a `BuiltProgram`.
 pub const EXECUTABLE_ENTRY: &str = "cog_run_built_program";

@@ -9,8 +9,10 @@ pub const TOO_LARGE: &str = "this file is too large: the limit is 64 MB";
 #[non_exhaustive]
 pub struct EncodingError {
     /// The text before the first bad byte.
+    #[doc(hidden)]
     pub readable: String,
     /// What is wrong there, in words for the file's author.
+    #[doc(hidden)]
     pub reason: &'static str,
 }
 

@@ -151,3 +151,17 @@ fn a_parallel_call_from_before_an_edit_is_stopped_and_reported() {
     let project = project.with("game.cog", source.replace("a + 1", "a + 10"));
     project.run(&words("--load slot")).has_status(0).prints("null 2\n12 3\n").says("a parallel call is stopped");
 }
+
+#[test]
+fn a_hosts_clock_goes_on_after_its_save_has_been_through_the_command_line() -> cogc::Result<()> {
+    let (project, engine) = (Project::new("fn now() { return time.now }"), cogc::Engine::new());
+    let script = engine.load(project.path("game.cog"))?;
+    engine.world().step(100.0)?;
+    let project = project.with("slot", engine.world().snapshot()?);
+    project.run(&words("--load slot --frames 59 --save slot")).has_status(0);
+    engine.world().restore(&project.read("slot"))?;
+    engine.world().step(1.0 / 60.0)?;
+    let now: f64 = script.typed_function("now")?.call(())?;
+    assert!((now - 101.0).abs() < 1e-9, "{now}");
+    Ok(())
+}

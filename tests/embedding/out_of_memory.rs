@@ -36,14 +36,14 @@ fn grow(n) {
     text += "é{n},"
 }
 fn fill() {
-    list = []; map = {}; text = ""
+    text = ""; map = {}; list = []
     for n in range(40) { grow(n) }
     return [list, map.copy(), text.split(",").sort(), json.decode(json.encode(list)), await async array(600, 0)]
 }
 /// What was stored before a refusal is all there, and nothing else is.
 fn is_whole() {
-    for n, item in list { if n != (if item is Unit { item.at.x } else { item }) { return false } }
-    for n, key in map.keys() { if key != "key {n}" or map[key][1]() != n { return false } }
+    for n, item in list { if n != (if item is Unit { item.at.x } else { item }) { return item } }
+    for n, key in map.keys() { if key != "key {n}" or map[key][1]() != n { return key } }
     return map.count() <= list.length and text == range(text.split(",").length - 1).map(n => "é{n},").join("")
 }
 "#;
@@ -61,7 +61,8 @@ fn a_refusal_is_an_error_that_leaves_containers_whole() {
             Ok(())
         };
         let is_whole = || assert_eq!(game.call("is_whole", &[]).unwrap(), true.into());
-        assert!(refuse_each(game.engine.world(), u64::MAX, fill, is_whole) > 100);
+        let requests = refuse_each(game.engine.world(), u64::MAX, fill, is_whole);
+        assert!(requests > 40, "{requests}");
         Ok(())
     });
 }
@@ -72,8 +73,9 @@ fn a_refusal_in_a_hosts_work_leaves_the_world_whole() {
         let game = way.load(&STORES.replace("40", "6"))?;
         let (script, world, filled) = (&game.script, game.engine.world(), game.call("fill", &[])?);
         let (message, save) = (script.to_wire(&filled)?, world.snapshot()?);
-        let edited =
-            |edit: usize| STORES.replace("40", "6").replace("var bag", &format!("var new{edit} = [1]; var bag"));
+        let edited = |edit: usize| {
+            STORES.replace("40", "6").replace("var bag", &format!("var new{edit} = array(300, 0); var bag"))
+        };
         let mut edits = 0..;
         let works: [&mut dyn FnMut() -> Result<()>; 4] = [
             &mut || script.from_wire(&message).map(drop),

@@ -16,7 +16,7 @@ fn a_host_loads_it_and_reaches_its_variables_and_functions() {
             engine.leaf("fn twice(n)", |n: i64| n * 2)
         })?;
         let script = engine.load(&path)?;
-        assert_eq!((log.take(), script.entity().get("name")), (vec!["8 theme".to_owned()], Some("main".into())));
+        assert_eq!((log.take(), script.entity().name()), (vec!["8 theme".to_owned()], "main".into()));
         script.set_global("hud.lives", 10)?;
         assert!(script.typed_function::<(i64,), f64>("hit")?.call((4,))?.is_nan());
         let read = ["hud.lives", "held", "lamp", "absent"].map(|name| script.global(name));

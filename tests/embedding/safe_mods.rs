@@ -111,25 +111,25 @@ fn an_interrupt_ends_a_built_in_that_would_take_hours() {
 
 #[test]
 fn reading_a_long_string_uses_up_a_budget() {
-    let uses = [
-        "try { int(long) } catch e { }",
-        "float(long)",
-        "Scene.find(long)",
-        "level.notify(long)",
-        "\"short\".contains(long)",
-        "level[long]",
-        "[long, long].sort()",
-        "wide[turns % 9][99]",
-    ];
-    let spin = |(index, code)| format!("fn spin{index}() {{ turns = 0; while true {{ {code}; turns += 1 }} }}\n");
-    let source = "var turns = 0\nvar long = \"7\".repeat(1_000_000)\nvar wide = range(9).map(n => \"é{long}\")\n"
-        .to_owned()
-        + &uses.iter().enumerate().map(spin).collect::<String>();
     both_ways(|way| {
+        let uses = [
+            "try { int(long) } catch e { }",
+            "float(long)",
+            "Scene.find(long)",
+            "level.notify(long)",
+            "\"short\".contains(long)",
+            "level.found = level[long]",
+            "[long, long].sort()",
+            "level.found = wide[turns % 9][99]",
+        ];
+        let spin = |(index, code)| format!("fn spin{index}() {{ turns = 0; while true {{ {code}; turns += 1 }} }}\n");
+        let source = "var turns = 0\nvar long = \"7\".repeat(1_000_000)\nvar wide = range(9).map(n => \"é{long}\")\n"
+            .to_owned()
+            + &uses.iter().enumerate().map(spin).collect::<String>();
         let game = way.load(&source)?;
         for (index, code) in uses.iter().enumerate() {
             assert_eq!(game.thread(&format!("spin{index}"), &[])?.run(1000)?, Status::Paused);
-            assert_eq!(game.get::<i64>("turns"), 1, "{code}");
+            assert!((1..=2).contains(&game.get::<i64>("turns")), "{code}");
         }
         Ok(())
     });

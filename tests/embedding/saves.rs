@@ -181,6 +181,18 @@ fn what_only_the_host_could_go_on_with_ends() {
     });
 }
 
+#[test]
+fn a_paused_call_ends_with_the_threads_that_it_has_set_off() {
+    both_ways(|way| {
+        let game = way.load("fn spin() { while true { } }\nfn run() { thread spin(); print(\"on\"); spin() }")?;
+        let mut paused = game.thread("run", &[])?;
+        assert_eq!(paused.run(100)?, Status::Paused);
+        game.engine.world().restore(&game.engine.world().snapshot()?)?;
+        assert!(game.step().is_ok() && game.log.take().is_empty() && !game.engine.world().has_work());
+        Ok(())
+    });
+}
+
 struct Door;
 
 #[test]

@@ -113,7 +113,8 @@ fn an_object_built_for_another_runtime_is_refused() {
 #[test]
 fn a_build_scripts_library_runs_without_writable_code() {
     let folder = tempfile::tempdir().unwrap();
-    let cargo = [("OUT_DIR", folder.path().to_str().unwrap()), ("TARGET", "same"), ("HOST", "same")];
+    let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let cargo = [("OUT_DIR", folder.path().to_str().unwrap()), ("TARGET", &target), ("HOST", &target)];
     if !is_alone("a_build_scripts_library_runs_without_writable_code", &cargo) {
         return;
     }

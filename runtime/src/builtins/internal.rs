@@ -151,7 +151,8 @@ fn sort_plain(world: &mut World, arguments: &Arguments) -> Outcome {
     if array.len() < 2 || array.sort_ints() {
         return Ok(array.into());
     }
-    array.iter().skip(1).try_for_each(|item| world.compare(Comparison::Less, array.at(0), item).map(drop))?;
+    let mut doubtful = array.iter().skip(1).filter(|item| item.as_text().and(array.at(0).as_text()).is_none());
+    doubtful.try_for_each(|item| world.compare(Comparison::Less, array.at(0), item).map(drop))?;
     // `nan` has no place in the order, so it goes last.
     let is_nan = |value: &Value| value.as_number().is_some_and(f64::is_nan);
     let mut items: Vec<Value> = array.iter().collect();

@@ -114,6 +114,15 @@ impl Heap {
 }
 
 impl Thread {
+    pub fn is_under_way(self) -> bool {
+        !matches!(self.state(), ThreadState::Unstarted | ThreadState::Finished | ThreadState::Failed)
+    }
+
+    /// One that is under way still holds the function that it began with, which nothing will call again.
+    pub fn lasting_result(self) -> Value {
+        if self.is_under_way() && self.result().as_callable().is_some() { Value::NULL } else { self.result() }
+    }
+
     #[inline(always)]
     pub fn state(self) -> ThreadState {
         self.get().state

@@ -92,9 +92,17 @@ impl Drop for Reply {
 }
 
 /// What a host function can return: anything that is `Into<Value>`, or a `Result` of that, whose error the script catches as a string.
-pub trait HostResult {
-    /// The value, or the error's message.
+pub trait HostResult: sealed::Returnable {
+    #[doc(hidden)]
     fn into_result(self) -> Result<Value, String>;
+}
+
+mod sealed {
+    use super::{Display, Value};
+
+    pub trait Returnable {}
+    impl<T: Into<Value>> Returnable for T {}
+    impl<T: Into<Value>, E: Display> Returnable for Result<T, E> {}
 }
 
 impl<T: Into<Value>> HostResult for T {

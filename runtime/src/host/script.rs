@@ -1,8 +1,9 @@
 //! A loaded script: its variables and functions, by name.
 
+use super::entity::Entity;
 use super::reloading::UnitHandle;
 use super::thread::Thread;
-use super::values::{Arguments, FromValue, Function, Object, Root, Target, Value, discard};
+use super::values::{Arguments, FromValue, Function, Root, Target, Value, discard};
 use super::world::World;
 use super::{Core, Raw};
 use crate::error::{Error, Result};
@@ -64,8 +65,8 @@ impl Script {
     }
 
     /// The entity that it is attached to, which it knows as `self`.
-    pub fn entity(&self) -> Object {
-        self.world().home().access(|core| Object::of(core, self.raw_entity(core)))
+    pub fn entity(&self) -> Entity {
+        self.world().home().access(|core| Entity::of(core, self.raw_entity(core)))
     }
 
     /// The unit and the state that hold a name, and the name without its module's.

@@ -69,7 +69,7 @@ impl std::fmt::Debug for World {
 pub struct HeapStats {
     /// As [`World::memory_used`].
     pub bytes: usize,
-    /// How often the young objects have been collected.
+    /// How often a part of the heap has been collected: the young objects.
     pub minor_collections: u64,
     /// How often the whole heap has been, each time in many steps.
     pub major_collections: u64,

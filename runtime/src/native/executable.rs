@@ -8,7 +8,7 @@ use std::ffi::{CStr, c_char, c_int};
 ///
 /// # Safety
 /// `argc` and `argv` are those of `main`.
-pub unsafe fn command_line(argc: c_int, argv: *const *const c_char) -> Vec<String> {
+unsafe fn command_line(argc: c_int, argv: *const *const c_char) -> Vec<String> {
     // There `argv` is in the user's code page, which has lost most of Unicode.
     if cfg!(windows) {
         return std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();

@@ -12,12 +12,13 @@ mod exits;
 mod gates;
 mod helpers;
 mod linked;
+mod signals;
 mod trapping;
 
 pub use cpu::Cpu;
-pub use executable::command_line;
 pub use helpers::Helper;
 pub use linked::LinkedScripts;
+pub(crate) use signals::{catch_requests_to_end, is_asked_to_end};
 
 use crate::abi::{MAX_ARGUMENTS, MAX_DUMPED, RETURNED, STACK_VALUES, SUSPENDED, TestMode, UNWINDING};
 use crate::heap::{Marker, Object, Text, Value};

@@ -132,7 +132,7 @@ impl Runner {
         let clock_at =
             |frame: i64| Clock { now: (Clock::at_frame(frame).now + ahead).max(0.0), ..Clock::at_frame(frame) };
         while frame < last {
-            if saves::is_asked_to_end() {
+            if crate::native::is_asked_to_end() {
                 return Break(INTERRUPTED);
             }
             frame += 1;

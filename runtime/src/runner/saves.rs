@@ -1,16 +1,22 @@
 //! `--save` and `--load`.
 
 use super::{NOT_STARTED, Options};
+use crate::native::catch_requests_to_end;
 use crate::wire::{NoCodecs, Refusal};
-use crate::world::World;
+use crate::world::{Clock, World};
 use std::fs::File;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 fn reason(refusal: Refusal) -> Box<str> {
     refusal.into_unwind("save").into_message().unwrap_or_default()
+}
+
+fn snapshot(world: &mut World) -> Result<Vec<u8>, Refusal> {
+    // A run that went on from a host's save may be ahead of its frames, or behind.
+    let Clock { frame, now, .. } = world.clock;
+    world.write_save(&NoCodecs, if now == Clock::at_frame(frame).now { (0, 0.0) } else { (frame, now) }, &[])
 }
 
 /// Does what the two flags ask before the run, and gives where to save after it.
@@ -34,7 +40,7 @@ fn load(world: &mut World, path: &str) -> Result<(), String> {
 
 /// The test mode: the world goes on from a save of itself.
 pub fn save_and_restore(world: &mut World) -> ControlFlow<u8> {
-    let bytes = world.write_save(&NoCodecs, (0, 0.0), &[]);
+    let bytes = snapshot(world);
     let Err(refusal) = bytes.and_then(|bytes| world.read_save(&NoCodecs, &bytes)) else {
         return ControlFlow::Continue(());
     };
@@ -79,36 +85,12 @@ impl Destination {
 
     /// A crash at any point leaves the old save or the new.
     pub fn save(&self, world: &mut World) -> Result<(), String> {
-        let bytes = world.write_save(&NoCodecs, (0, 0.0), &[]).map_err(|refusal| self.cannot(&reason(refusal)))?;
+        let bytes = snapshot(world).map_err(|refusal| self.cannot(&reason(refusal)))?;
         let written =
             File::create(&self.staged).and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_all()));
         written.and_then(|()| std::fs::rename(&self.staged, &self.path)).map_err(|error| {
             let _ = std::fs::remove_file(&self.staged);
             self.cannot(&error.kind())
         })
-    }
-}
-
-static IS_ASKED_TO_END: AtomicBool = AtomicBool::new(false);
-
-pub fn is_asked_to_end() -> bool {
-    IS_ASKED_TO_END.load(Ordering::Relaxed)
-}
-
-/// Ctrl-C then ends the run after the frame, so that it is saved. A second one ends it at once.
-fn catch_requests_to_end() {
-    /// The numbers of `SIGINT` and `SIGTERM`, on Windows too.
-    const SIGNALS: [i32; 2] = [2, 15];
-    unsafe extern "C" {
-        fn signal(number: i32, handler: Option<extern "C" fn(i32)>) -> usize;
-    }
-    extern "C" fn note(number: i32) {
-        IS_ASKED_TO_END.store(true, Ordering::Relaxed);
-        // SAFETY: a handler may call `signal` for its own signal, and null is `SIG_DFL`.
-        unsafe { signal(number, None) };
-    }
-    for number in SIGNALS {
-        // SAFETY: `note` does only what a signal handler may.
-        unsafe { signal(number, Some(note)) };
     }
 }

@@ -33,6 +33,7 @@ impl World {
         self.store_caller_of_host();
         let (catalogue, clock, seed) = (self.catalogue(), self.clock, self.random.0);
         let mut encoder = Encoder::new(self, Purpose::Save, codecs, &[]);
+        encoder.paused = encoder.world.threads.paused();
         encoder.out.bytes(catalogue.outline_bytes.get_or_init(|| catalogue.outline.to_bytes()));
         encoder.out.clock(clock);
         encoder.out.number(since.0 as u64);

@@ -7,6 +7,7 @@ use crate::image::{LayoutId, LayoutKind};
 use crate::number::portable_part_bits;
 use crate::scene::is_of_scene;
 use crate::world::World;
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 
 /// The parent of a value that no other led to.
@@ -29,6 +30,8 @@ pub struct Encoder<'w> {
     pub states: Vec<Object>,
     /// What an error calls the root that is being written.
     pub root_name: Cow<'static, str>,
+    /// The threads that a save ends.
+    pub paused: FxHashSet<Cell>,
 }
 
 impl<'w> Encoder<'w> {
@@ -36,6 +39,7 @@ impl<'w> Encoder<'w> {
         let mut numbering = Numbering::new();
         states.iter().zip(1..).for_each(|(state, number)| *numbering.place_of(state.cell()) = number);
         Encoder {
+            paused: FxHashSet::default(),
             out: Writer::default(),
             nodes: Vec::new(),
             written: 0,

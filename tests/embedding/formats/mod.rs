@@ -1,6 +1,7 @@
 //! The two stored formats: a fixture of each version, and bytes that are damaged or forged.
 
 pub mod envelope;
+mod town;
 
 use super::fixture::{Game, Log, assert_fails, both_ways, jit_only};
 use cogc::ErrorKind::Refused;
@@ -45,15 +46,23 @@ fn play(game: &Game, frames: usize) -> Result<Vec<String>> {
     (0..frames).try_for_each(|_| game.step()).map(|()| game.log.take())
 }
 
-/// Run with `--ignored` when a format gets a new version. The fixtures of earlier versions stay.
+/// A fixture stands for what users have stored, so one that exists is never written again. Start a new one as an empty file.
+fn write_new(name: &str, bytes: &[u8]) {
+    let path = format!("{}/tests/embedding/formats/{name}", env!("CARGO_MANIFEST_DIR"));
+    if std::fs::read(&path).unwrap().is_empty() {
+        std::fs::write(path, bytes).unwrap();
+    }
+}
+
+/// Run with `--ignored`, under new names, when a format gets a new version.
 #[test]
 #[ignore = "it writes the fixtures"]
 fn write_fixtures() -> Result<()> {
-    let (engine, folder) = (Engine::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/embedding/formats"));
+    let engine = Engine::new();
     let game = Game { log: Log::of(&engine), script: engine.load_source("main.cog", GAME)?, engine };
-    std::fs::write(format!("{folder}/message_v1.bin"), game.script.to_wire(&game.call("parcel", &[])?)?).unwrap();
+    write_new("message_v1.bin", &game.script.to_wire(&game.call("parcel", &[])?)?);
     play(&game, 3)?;
-    std::fs::write(format!("{folder}/save_v1.bin"), game.engine.world().snapshot()?).unwrap();
+    write_new("save_v1.bin", &game.engine.world().snapshot()?);
     Ok(())
 }
 

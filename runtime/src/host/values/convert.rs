@@ -232,7 +232,7 @@ impl<T: Send + Sync + 'static> FromValue for Arc<T> {
 }
 
 /// The arguments of a [`TypedFunction`](crate::TypedFunction): a tuple of up to eight things that are `Into<Value>`.
-pub trait Arguments {
+pub trait Arguments: sealed::Tuple {
     #[doc(hidden)]
     const COUNT: usize;
 
@@ -240,8 +240,14 @@ pub trait Arguments {
     fn into_values(self) -> impl AsRef<[Value]>;
 }
 
+mod sealed {
+    pub trait Tuple {}
+}
+
 macro_rules! tuples {
     ($($count:literal: ($($index:tt $type:ident),*);)*) => {
+        $(impl<$($type),*> sealed::Tuple for ($($type,)*) {})*
+
         $(impl<$($type: Into<Value>),*> Arguments for ($($type,)*) {
             const COUNT: usize = $count;
 

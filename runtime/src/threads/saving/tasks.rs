@@ -32,6 +32,7 @@ macro_rules! kinds {
     };
 }
 
+// A new kind goes at the end.
 kinds! {
     Resume: Caller, Return: Caller, Await: Caller, Reply: Caller,
     Wake: Waiter, Refuse: Waiter, Join: Waiter,

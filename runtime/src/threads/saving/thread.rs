@@ -1,13 +1,14 @@
 //! One thread in a save, and the lists of those that wait on an object.
 
-use super::super::Frame;
 use super::super::events::is_waiting;
 use super::super::jobs::STATES;
+use super::super::{Frame, Threads};
 use super::in_state;
-use crate::heap::{Array, Object, Thread, ThreadFlag, ThreadState};
+use crate::heap::{Array, Cell, Object, Thread, ThreadFlag, ThreadState};
 use crate::image::Pc;
 use crate::wire::{Decoder, Encoder, Refusal, ensure};
 use ThreadState::{AtFrameEnd, Failed, Finished, Running, Sleeping, Unstarted, Waiting};
+use rustc_hash::FxHashSet;
 
 /// By their numbers in a save.
 const ALL_STATES: [ThreadState; 7] = [Unstarted, Running, Sleeping, AtFrameEnd, Waiting, Finished, Failed];
@@ -16,6 +17,21 @@ const FLAGS: [ThreadFlag; 10] = {
     use ThreadFlag::*;
     [StopPending, EndOnPending, Stopping, Listed, Observed, Timer, Update, Vital, Claimed, Queues]
 };
+
+impl Threads {
+    /// The calls that a budget has paused, with the threads that they had set off. They are the host's to go on with, and no
+    /// handle to them will be there.
+    pub fn paused(&self) -> FxHashSet<Cell> {
+        let is_paused = |thread: Thread| {
+            let has_not_begun = |frame: Frame| frame.pc == Pc(0) && thread.frame_count() == 1;
+            !thread.has(ThreadFlag::Timer)
+                && thread.top_frame().is_some_and(|(frame, _)| !frame.in_call && !has_not_begun(frame))
+        };
+        let runs =
+            self.parked.values().chain([&self.tasks]).map(|run| run.iter().filter_map(|task| task.running_thread()));
+        runs.filter(|run| run.clone().any(is_paused)).flatten().map(Thread::cell).collect()
+    }
+}
 
 impl Encoder<'_> {
     pub fn thread_header(&mut self, thread: Thread) {
@@ -26,10 +42,8 @@ impl Encoder<'_> {
     pub fn thread_contents(&mut self, thread: Thread) -> Result<(), Refusal> {
         self.value(thread.owner().into())?;
         self.waiting_list(thread.awaiters())?;
-        // One that is under way still holds the function that it began with, which nothing will call again.
-        let is_under_way = !matches!(thread.state(), Unstarted | Finished | Failed);
-        self.value(Some(thread.result()).filter(|result| !is_under_way || result.as_callable().is_none()).into())?;
-        if !is_under_way {
+        self.value(thread.lasting_result())?;
+        if !thread.is_under_way() {
             return Ok(());
         }
         if thread.has(ThreadFlag::Timer) {
@@ -40,9 +54,7 @@ impl Encoder<'_> {
             }
             return Ok(());
         }
-        // A call that the host has paused is the host's to go on with, and no handle to it will be there.
-        let has_not_begun = |frame: Frame| frame.pc == Pc(0) && thread.frame_count() == 1;
-        let is_paused = thread.top_frame().is_some_and(|(frame, _)| !frame.in_call && !has_not_begun(frame));
+        let is_paused = thread.state() == Running && self.paused.contains(&thread.cell());
         self.out.count(if is_paused { 0 } else { thread.frame_count() });
         for (frame, start) in thread.frames().filter(|_| !is_paused) {
             self.out.count(frame.function.index());
