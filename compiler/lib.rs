@@ -11,17 +11,15 @@ pub use cog_runtime::*;
 pub use debugger::DebugServer;
 pub use embed::{Build, keep_jit_linked};
 
-// The stages, in the order that a script passes through them. None of them does any I/O.
+// The stages, in the order that a script passes through them. None of them reads or writes a file.
 
 mod source;
 
 mod diagnostic;
 
-#[allow(missing_docs, reason = "only the hidden modules export from it")]
 mod front_end;
 
-#[doc(hidden)]
-pub mod cog;
+mod cog;
 
 mod gsc;
 

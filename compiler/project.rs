@@ -40,7 +40,7 @@ fn entity_name(script: &Path) -> String {
     name.strip_suffix(EXTENSION).unwrap_or(&name).to_owned()
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, String> {
+pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     // One byte over the limit is enough to refuse it, and a device such as /dev/zero has no end.
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
@@ -87,7 +87,7 @@ impl Project {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
+pub fn read_text(path: &Path) -> Result<String, String> {
     crate::source::decode(&read(path)?).map_err(|bad| format!("{}:{}: {}", path.display(), bad.line(), bad.reason))
 }
 

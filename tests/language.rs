@@ -32,7 +32,10 @@ fn check_cases(mode: Mode) {
     if matches!(mode, Mode::Reload | Mode::Save) {
         // Most of the others end in their first frame, before any reload or save.
         cases.retain(|path| {
-            path.strip_prefix(&root).unwrap().iter().any(|folder| folder == "threads" || folder == "scene")
+            path.strip_prefix(&root)
+                .unwrap()
+                .iter()
+                .any(|folder| ["threads", "scene", "gsc", "q0lang"].map(Some).contains(&folder.to_str()))
         });
     }
     check_all(&cases, |path| check_script(path, mode).map_err(|why| format!("{}: {why}", name_of(path))));

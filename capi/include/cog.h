@@ -159,13 +159,13 @@ typedef struct CogFingerprint {
 #define COG_ERROR_INTERNAL 8
 
 // The function has returned, was stopped, or failed.
-#define COG_FINISHED 0
+#define COG_STATUS_FINISHED 0
 
 // The budget ran out. The next run goes on from there, and the script cannot tell.
-#define COG_PAUSED 1
+#define COG_STATUS_PAUSED 1
 
 // It is in a `wait` or the like. It goes on by itself, as the engine is stepped.
-#define COG_WAITING 2
+#define COG_STATUS_WAITING 2
 
 #define COG_NULL 0
 

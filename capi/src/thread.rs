@@ -14,11 +14,11 @@ pub struct CogThread(Mutex<Thread>);
 /// Where a thread stands after `cog_thread_run`.
 pub type CogStatus = u32;
 /// The function has returned, was stopped, or failed.
-pub const COG_FINISHED: CogStatus = 0;
+pub const COG_STATUS_FINISHED: CogStatus = 0;
 /// The budget ran out. The next run goes on from there, and the script cannot tell.
-pub const COG_PAUSED: CogStatus = 1;
+pub const COG_STATUS_PAUSED: CogStatus = 1;
 /// It is in a `wait` or the like. It goes on by itself, as the engine is stepped.
-pub const COG_WAITING: CogStatus = 2;
+pub const COG_STATUS_WAITING: CogStatus = 2;
 
 /// It never waits, since the holder may be a run further up this same stack.
 fn exclusive(thread: Option<&CogThread>) -> Outcome<MutexGuard<'_, Thread>> {
@@ -51,9 +51,9 @@ pub extern "C" fn cog_thread_run(
 ) -> Option<Box<CogError>> {
     produce(out, || {
         Ok(match exclusive(thread)?.run(budget)? {
-            Status::Finished => COG_FINISHED,
-            Status::Paused => COG_PAUSED,
-            _ => COG_WAITING,
+            Status::Finished => COG_STATUS_FINISHED,
+            Status::Paused => COG_STATUS_PAUSED,
+            _ => COG_STATUS_WAITING,
         })
     })
 }

@@ -196,7 +196,7 @@ static void a_thread_waits_and_cannot_run_itself() {
     CogStatus status;
     OK(cog_thread_new(game.script, nap.value, nullptr, 0, &thread));
     OK(cog_thread_run(thread, 1000, &status));
-    CHECK(status == COG_WAITING);
+    CHECK(status == COG_STATUS_WAITING);
     REFUSED(cog_thread_result(thread, nullptr), "has not returned");
     cog_thread_free(thread);
     OK(cog_script_unload(game.script));

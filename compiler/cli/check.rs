@@ -8,7 +8,9 @@ use crate::gsc::Purpose;
 use crate::project::ModFolder;
 use crate::source::Sources;
 use clap::{Args, ValueEnum};
+use cog_runtime::declarations::Declarations;
 use cog_runtime::runner::NOT_STARTED;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -43,15 +45,19 @@ enum Format {
     Json,
 }
 
+/// By the project's root. Finding a game's means reading all of it.
+type Hosts = HashMap<PathBuf, Result<Declarations, String>>;
+
 impl Check {
     pub(super) fn perform(self) -> Result<u8, Failure> {
         let (mut shown, mut status) = (reports::Shown::default(), 0);
+        let mut hosts = Hosts::new();
         shown.json = (self.format == Format::Json).then(Vec::new);
         for file in self.files.iter().flat_map(|path| scripts_at(path)) {
-            let Err(failure) = file.and_then(|file| self.check_file(&file, &mut shown)) else { continue };
+            let Err(failure) = file.and_then(|file| self.check_file(&file, &mut shown, &mut hosts)) else { continue };
             status = NOT_STARTED;
             match (&mut shown.json, failure) {
-                (Some(reports), Failure::Message(message)) => reports.push(json::error(&message)),
+                (Some(reports), Failure::Message(message)) => reports.push(json::failure(&message)),
                 (_, failure) => drop(failure.show()),
             }
         }
@@ -64,10 +70,11 @@ impl Check {
         Ok(if denies { NOT_STARTED } else { status })
     }
 
-    fn check_file(&self, file: &Path, shown: &mut reports::Shown) -> Result<(), Failure> {
+    fn check_file(&self, file: &Path, shown: &mut reports::Shown, hosts: &mut Hosts) -> Result<(), Failure> {
         shown.gsc = self.gsc.settings(file, &self.root, Purpose::Check)?;
         let project = workspace::project_of(&if file.is_dir() { file.join("any.gsc") } else { file.to_owned() })?;
-        let host = workspace::host_of(&project, self.declarations.as_deref())?;
+        let find_host = || workspace::host_of(&project, self.declarations.as_deref());
+        let host = hosts.entry(project.root.clone()).or_insert_with(find_host).clone()?;
         if !file.is_dir() && Language::of(file).is_none_or(|language| language == Language::Cog) {
             let (mut files, _) = (shown.files(), self.gsc.suit(file)?);
             let bytes = files.bytes_of(file)?;

@@ -7,11 +7,23 @@ use serde_json::{Value, json};
 const VERSION: u32 = 1;
 
 /// One that has no place. Every report has every field.
-pub fn error(message: &str) -> Value {
+fn error(message: &str) -> Value {
     json!({
         "severity": "error", "message": message, "help": null,
         "file": null, "line": null, "column": null, "end_line": null, "end_column": null,
     })
+}
+
+/// For the files that are not scripts, whose mistakes are worded `FILE:LINE: why`.
+pub fn failure(message: &str) -> Value {
+    let place = message.split_once(": ").and_then(|(place, why)| {
+        let (file, line) = place.rsplit_once(':').filter(|(file, _)| std::path::Path::new(file).is_file())?;
+        Some((file, line.parse::<u32>().ok()?, why))
+    });
+    let Some((file, line, why)) = place else { return error(message) };
+    let mut fields = error(why);
+    (fields["file"], fields["line"]) = (json!(file), json!(line));
+    fields
 }
 
 pub fn report(sources: &Sources, report: &Diagnostic) -> Value {

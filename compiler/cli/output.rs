@@ -1,5 +1,6 @@
 //! Writes what `build` made, all of it or nothing.
 
+use crate::front_end::Language;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -14,6 +15,10 @@ pub fn refuse_sources(output: &Path, sources: &[String]) -> Result<(), String> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     if sources.iter().any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == existing)) {
         return Err(format!("{} is one of the program's files, so it cannot be the output", output.display()));
+    }
+    // As when a shell's pattern comes straight after the flag.
+    if Language::of(&existing).is_some() {
+        return Err(format!("{} is a script, so it cannot be the output", output.display()));
     }
     Ok(())
 }

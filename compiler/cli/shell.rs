@@ -22,7 +22,7 @@ fn game_name(script: &Path) -> String {
         return format!("{}-{}", name_of(folder.file_name()), name_of(script.file_stem()));
     };
     let given = || {
-        let text = crate::source::decode(&std::fs::read(project.join("cog.toml")).ok()?).ok()?;
+        let text = crate::project::read_text(&project.join("cog.toml")).ok()?;
         let table = toml::de::DeTable::parse(&text).ok()?;
         Some(table.get_ref().get("name")?.get_ref().as_str()?.to_owned())
     };

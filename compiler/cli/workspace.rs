@@ -67,9 +67,9 @@ pub fn project_of(script: &Path) -> Result<Project, String> {
     let Some(folder) = project.root.join(".").canonicalize().ok().filter(|_| project.file.is_none()) else {
         return Ok(project);
     };
-    let text_of =
-        |path: &Path| std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
-    let own_text = text_of(script);
+    let text_of = |path: &Path| crate::project::read_text(path).unwrap_or_default();
+    // A pipe can be read only once.
+    let own_text = if script.is_file() { text_of(script) } else { String::new() };
     let used = own_text.lines().filter_map(|line| line.strip_prefix("use ")?.split([' ', ';', '/']).next());
     let (beside, missing): (Vec<String>, Vec<String>) =
         used.map(module_path).partition(|module| folder.join(module).is_file());

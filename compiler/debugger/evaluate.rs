@@ -73,8 +73,9 @@ impl Evaluator<'_, '_> {
                 let holder = self.chain(first, links, 0)?;
                 match &last.kind {
                     LinkKind::Member { name, .. } => {
-                        let value = new_value(self, &|this| this.world.field(holder, &name.text))?;
-                        self.world.set_field(holder, &name.text, value).map(|()| value)
+                        let name = self.member_name(holder, &name.text);
+                        let value = new_value(self, &|this| this.world.field(holder, &name))?;
+                        self.world.set_field(holder, &name, value).map(|()| value)
                     }
                     LinkKind::Index(key) => {
                         let key = self.value(key, 0)?;
@@ -109,6 +110,7 @@ impl Evaluator<'_, '_> {
             ExpressionKind::Chain(first, links) => self.chain(first, links, depth),
             ExpressionKind::SelfValue => match (self.variable("self"), self.frame) {
                 (Some(own), _) => Ok(own.value),
+                (None, _) if self.is_gsc() => Err("this function does not use 'self': ask in its caller".to_owned()),
                 (None, frame) => Ok(self.world.owner_of(&frame.ok_or("there is no 'self' here")?)),
             },
             ExpressionKind::Array(items) => self.values(items, depth).and_then(|items| self.world.new_array(&items)),
@@ -206,7 +208,10 @@ impl Evaluator<'_, '_> {
                     let arguments = self.arguments(arguments, depth)?;
                     self.world.call_method(value, &name.text, &arguments, self.frame.as_ref())?
                 }
-                (LinkKind::Member { name, .. }, _) => self.world.field(value, &name.text)?,
+                (LinkKind::Member { name, .. }, _) => {
+                    let name = self.member_name(value, &name.text);
+                    self.world.field(value, &name)?
+                }
                 (LinkKind::Index(key), _) => self.value(key, depth).and_then(|key| self.world.index(value, key))?,
                 (LinkKind::Call(arguments), _) => {
                     let arguments = self.arguments(arguments, depth)?;

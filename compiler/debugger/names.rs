@@ -2,6 +2,7 @@
 
 use super::evaluate::{Evaluated, Evaluator};
 use crate::cog::syntax::{self, tree};
+use crate::front_end::Language;
 use crate::ir::{Constant, FileId, UnitId};
 use crate::source::{Source, Sources};
 use cog_runtime::builtins::{self, Owner};
@@ -9,6 +10,7 @@ use cog_runtime::declarations::{HostId, HostKind, Literal};
 use cog_runtime::guess::{did_you_mean, wrong_count};
 use cog_runtime::inspect::{Given, Held, Variable};
 use rustc_hash::FxHashMap;
+use std::path::Path;
 
 pub enum Meaning {
     Value(Held),
@@ -33,7 +35,7 @@ pub fn parse(text: String) -> (tree::File, Option<String>) {
 }
 
 fn declarations_in(path: &str) -> FxHashMap<String, Declaration> {
-    let text = std::fs::read(path).ok().and_then(|bytes| crate::source::decode(&bytes).ok()).unwrap_or_default();
+    let text = crate::project::read_text(Path::new(path)).unwrap_or_default();
     let declaration = |statement: &tree::Statement| match &statement.kind {
         tree::StatementKind::Enum(name, members) => {
             Some((name.text.to_string(), Declaration::Enum(members.iter().map(|it| it.text.to_string()).collect())))
@@ -56,7 +58,24 @@ impl Evaluator<'_, '_> {
     }
 
     pub(super) fn variable(&mut self, name: &str) -> Option<Variable> {
+        let name = self.as_stored(name);
         self.variables().into_iter().rfind(|variable| variable.name == name)
+    }
+
+    pub(super) fn is_gsc(&self) -> bool {
+        let path = self.frame.map(|frame| Path::new(&self.world.image().tables.files[frame.place.file.index()]));
+        path.and_then(Language::of) == Some(Language::Gsc)
+    }
+
+    /// GSC ignores the case of its names, and keeps them in small letters.
+    fn as_stored(&self, name: &str) -> String {
+        if self.is_gsc() { name.to_ascii_lowercase() } else { name.to_owned() }
+    }
+
+    /// One that the host declared may have capitals in any language.
+    pub(super) fn member_name(&mut self, holder: Held, name: &str) -> String {
+        let stored = self.as_stored(name);
+        if stored != name && self.world.field(holder, name).is_ok() { name.to_owned() } else { stored }
     }
 
     fn declaration(&mut self, name: &str) -> Option<Declaration> {
@@ -68,7 +87,9 @@ impl Evaluator<'_, '_> {
     /// Takes the first link too, if the name is a library or an enum.
     pub(super) fn meaning(&mut self, name: &str, links: &mut &[tree::Link]) -> Evaluated<Meaning> {
         let state = self.frame.and_then(|frame| self.world.state_of(&frame));
-        if let Some(value) = self.variable(name).map(|it| it.value).or_else(|| self.world.declared_in(state?, name)) {
+        if let Some(value) =
+            self.variable(name).map(|it| it.value).or_else(|| self.world.declared_in(state?, &self.as_stored(name)))
+        {
             return Ok(Meaning::Value(value));
         }
         let member = match links.first().map(|link| &link.kind) {

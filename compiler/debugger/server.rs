@@ -4,6 +4,7 @@ use super::client::Client;
 use super::session::{Role, Session, Shared};
 use cog_runtime::inspect::Traps;
 use cog_runtime::{Error, ErrorKind, Result, World};
+use std::io::Write;
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::time::Duration;
@@ -95,6 +96,23 @@ impl Drop for DebugServer {
     }
 }
 
+/// Ends the connection when a write fails, so that a client that has stopped reading holds up the game only once.
+struct Impatient(TcpStream);
+
+impl Write for Impatient {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.write(bytes).inspect_err(|error| {
+            if error.kind() != std::io::ErrorKind::Interrupted {
+                let _ = self.0.shutdown(Shutdown::Both);
+            }
+        })
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
+    }
+}
+
 fn serve(connection: &TcpStream, world: &World, lobby: &Arc<Lobby>) -> std::io::Result<()> {
     connection.set_nodelay(true)?;
     connection.set_write_timeout(Some(LONGEST_WRITE))?;
@@ -103,7 +121,7 @@ fn serve(connection: &TcpStream, world: &World, lobby: &Arc<Lobby>) -> std::io::
         state => state.connection = Some(connection.try_clone()?),
     }
     let (client, traps, (wake, woken)) =
-        (Client::new(connection.try_clone()?), Arc::new(Traps::default()), mpsc::channel());
+        (Client::new(Impatient(connection.try_clone()?)), Arc::new(Traps::default()), mpsc::channel());
     let (armed, told) = (Arc::clone(&traps), Arc::clone(lobby));
     let wake = move || {
         armed.ask_for_attention();

@@ -74,7 +74,7 @@ fn real_path(path: &Path) -> PathBuf {
 }
 
 fn digest_on_disk(path: &Path) -> Option<u64> {
-    std::fs::read(path).ok().map(|bytes| rustc_hash::FxBuildHasher.hash_one(bytes))
+    crate::project::read(path).ok().map(|bytes| rustc_hash::FxBuildHasher.hash_one(bytes))
 }
 
 impl Sources {

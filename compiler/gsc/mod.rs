@@ -1,7 +1,7 @@
 //! The front end for GSC, the scripting language of Call of Duty: from bytes to IR.
 //!
 //! `load` reads and parses files as `check` comes to their names, and `lower` turns what passed
-//! into IR. None of them does any I/O. The rules that hold at run time are in `cog_runtime::gsc`.
+//! into IR. None of them does any I/O. The rules that hold at run time are in `cog_runtime::builtins::gsc`.
 
 mod check;
 mod load;

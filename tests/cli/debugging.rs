@@ -403,6 +403,19 @@ fn gsc_and_q0lang_are_debugged_too() {
 }
 
 #[test]
+fn gsc_has_its_own_self_and_names_in_any_case() {
+    let gsc = "main() {\n    level.teamBased = 0;\n    door = spawnstruct();\n    door.hitPoints = 5;\n    door thread watch(2);\n}
+watch(maxHits) {\n    breakpoint;\n    println(level.teambased, self.hitpoints, maxhits);\n}";
+    let project = Project::new("").with("game.gsc", gsc);
+    let (adapter, mut client) = launch(&project, json!({ "program": "game.gsc" }), json!([]));
+    client.stopped("breakpoint");
+    let answers = ["self.hitPoints += maxHits", "level.teamBased = 1", "MAXHITS = 3"].map(|text| client.evaluate(text));
+    assert_eq!(answers, ["7", "1", "3"]);
+    client.go("continue");
+    ends((adapter, client), 0, "173\n");
+}
+
+#[test]
 fn changing_a_gsc_array_leaves_its_copies_alone() {
     let gsc =
         "main() {\n    a[0][0] = 1;\n    a[1][\"k\"] = 2;\n    b = a;\n    c = a;\n    level.d = a;\n    breakpoint;

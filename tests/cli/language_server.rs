@@ -58,6 +58,17 @@ fn mistakes_follow_the_keys_and_count_utf16() {
 }
 
 #[test]
+fn a_mistake_in_the_hosts_file_does_not_make_its_names_unknown() {
+    let mut editor = editor();
+    editor.show("game.cog", "fleet.flagship()");
+    assert_eq!(editor.mistakes("game.cog"), [""; 0]);
+    std::fs::write(editor.project.path("host.cogd"), format!("{HOST}\noops")).unwrap();
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    let mistakes = editor.mistakes("game.cog");
+    assert!(mistakes.len() == 1 && mistakes[0].contains("host.cogd:9"), "{mistakes:?}");
+}
+
+#[test]
 fn gsc_and_q0lang_have_mistakes_too() {
     let mut editor = Editor::new(Project::new("").with("util.gsc", "help() { }"));
     editor.show("map.gsc", "main()\r\n{\r\n\tprintln(\"é🍮\" + gone);\r\n\tutil::help();\r\n}");

@@ -23,6 +23,11 @@ fn values_are_shown_and_declarations_stay() {
 }
 
 #[test]
+fn an_expression_can_start_with_a_map() {
+    session("{ a: 1 }.keys()\n  { a: 2 }[\"a\"] // two").has_status(0).prints("[\"a\"]\n2\n");
+}
+
+#[test]
 fn an_input_goes_on_until_it_is_whole() {
     let input =
         "fn sum(items) {\n    var all = 0\n\n    for it in items { all += it }\n    return all\n}\nsum([1,\n2]) +\n4

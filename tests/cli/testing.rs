@@ -106,4 +106,6 @@ fn junit_has_every_result_and_keeps_text_as_text() {
         assert!(xml.contains(part), "{part} in {xml}");
     }
     project.cogc(&["test", "--junit", "game.cog"]).has_status(2).says("cannot be the output");
+    let project = project.with("first.cog", "fn test_one() { }");
+    project.cogc(&["test", "--junit", "first.cog", "game.cog"]).has_status(2).says("first.cog is a script");
 }

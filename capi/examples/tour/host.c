@@ -101,8 +101,8 @@ static void call_with_a_budget(const CogScript *script) {
     must(cog_script_function(script, "report", &report));
     must(cog_thread_new(script, report, &turns, 1, &thread));
     must(cog_thread_run(thread, 10000, &status));
-    if (status == COG_PAUSED) puts("paused");
-    while (status == COG_PAUSED) must(cog_thread_run(thread, 10000, &status));
+    if (status == COG_STATUS_PAUSED) puts("paused");
+    while (status == COG_STATUS_PAUSED) must(cog_thread_run(thread, 10000, &status));
     must(cog_thread_result(thread, &total));
     show("total", total);
     cog_value_drop(&total);

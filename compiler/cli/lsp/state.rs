@@ -10,6 +10,7 @@ use crate::tools::editor::Analysis;
 use cog_runtime::abi::Source;
 use cog_runtime::declarations::Declarations;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
@@ -48,6 +49,8 @@ pub struct State {
     pub documents: Vec<Document>,
     pub folders: Vec<PathBuf>,
     pub declarations: Option<PathBuf>,
+    /// By the project's root. While a scene has a mistake, its objects' names are still known.
+    last_hosts: HashMap<PathBuf, Declarations>,
     /// Every analysis is held here too. Freeing one takes a while, so that waits until nothing else does.
     held: Vec<Rc<Analysis>>,
 }
@@ -135,8 +138,14 @@ impl State {
                 Err(problem) => (Project { root: path.with_file_name(""), ..Project::default() }, Some(problem)),
             };
             Rc::new(match workspace::host_of(&project, self.declarations.as_deref()) {
-                Ok(host) => Setting { project, host, problem },
-                Err(problem) => Setting { project, host: Declarations::default(), problem: Some(problem) },
+                Ok(host) => {
+                    self.last_hosts.insert(project.root.clone(), host.clone());
+                    Setting { project, host, problem }
+                }
+                Err(problem) => {
+                    let host = self.last_hosts.get(&project.root).cloned().unwrap_or_default();
+                    Setting { project, host, problem: Some(problem) }
+                }
             })
         }))
     }

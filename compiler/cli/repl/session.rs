@@ -121,8 +121,9 @@ impl Session {
     fn run_input(&mut self, input: &str) -> Result<(), Failed> {
         let start = self.input_start;
         if script::is_map(input) {
-            let map = Span { start, end: start + input.rfind('}').map_or(0, |last| last + 1) as u32 };
-            return self.run(Vec::new(), start, vec![added("{ return "), Part::Typed(map), added(" }")]);
+            let end = start + input.len() as u32;
+            let map = Span { start: end - input.trim_start().len() as u32, end };
+            return self.run(Vec::new(), start, vec![added("{ return "), Part::Typed(map), added("\n}")]);
         }
         // The padding makes its places those of the transcript.
         let (statements, mistakes) = script::parse(" ".repeat(start as usize) + input);

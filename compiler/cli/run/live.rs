@@ -24,7 +24,7 @@ pub(super) fn run(script: &Script, options: Options, watches: bool) -> Result<u8
     let _ = std::io::stderr().write_all(loaded.warnings.as_bytes());
     let (image, compiler) = loaded.program.expect("the first load gives a program");
     let live = if watches {
-        let mut watcher = Watcher::new()?;
+        let mut watcher = Watcher::new();
         let has_changed = move |files: Option<&[_]>| {
             files.into_iter().for_each(|files| watcher.follow(files));
             watcher.has_changed()

@@ -41,11 +41,11 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new() -> Result<Watcher, String> {
+    pub fn new() -> Watcher {
         let ((sender, events), now) = (channel(), Instant::now());
         let (folders, files, touched, open) = Default::default();
         let system = notify::recommended_watcher(sender).ok();
-        Ok(Watcher { system, events, folders, files, touched, touched_at: now, open, looked_at: now })
+        Watcher { system, events, folders, files, touched, touched_at: now, open, looked_at: now }
     }
 
     /// Watches these files in place of those before. They need not exist.

@@ -3,6 +3,7 @@
 use super::Output;
 use super::survey::Survey;
 use crate::cog::building::{Emitter, Label, Literal};
+use crate::gsc::Purpose;
 use crate::gsc::load::Function;
 use crate::ir::{
     self, Constant, FileId, FunctionKind, HandlerKind, Liveness, Op, Operand, Pc, Place, Reg, Signature, Unary,
@@ -69,11 +70,20 @@ impl<'m> Output<'m> {
         self.lower_once(index, LastUses::Known(are_last.into_iter()))
     }
 
+    /// A call that can be paused or waiting may be reloaded onto code that does need `self`.
+    pub(super) fn is_given_self(&self, index: usize) -> bool {
+        let Survey { needs_self, disturbs, .. } = self.surveys[index];
+        needs_self || disturbs || self.scripts.purpose == Purpose::Host
+    }
+
     fn lower_once(&mut self, index: usize, last_uses: LastUses) -> ir::Function {
         let (scripts, function) = (self.scripts, &self.scripts.functions[index]);
         let count = function.parameters.len();
         let mut body = Body { index: Some(index), last_uses, ..self.begin(function.file, function.name.span, count) };
         (count..function.locals.len()).for_each(|_| _ = body.code.allocate());
+        if body.output.is_given_self(index) {
+            body.code.declare(Reg(0), "self", false);
+        }
         function.locals.iter().enumerate().for_each(|(local, name)| body.code.declare(register_of(local), name, false));
         let ending = (body.survey().has_endon && !body.is_cod1()).then(|| {
             let (ending, guard) = (body.code.new_label(), body.code.allocate());

@@ -2,8 +2,6 @@
 
 use super::Form;
 use super::body::{Body, RECEIVER};
-use super::survey::Survey;
-use crate::gsc::Purpose;
 use crate::gsc::syntax::tree::*;
 use crate::ir::{Comparison, HandlerKind, HostId, LayoutId, Op, Operand, Reg, Tag, Test};
 
@@ -54,9 +52,7 @@ impl Body<'_, '_> {
                 }
                 let function = self.output.function(index, Form::Direct);
                 arguments.resize(count, self.null());
-                // A call that can be paused or waiting may be reloaded onto code that does need `self`.
-                let Survey { needs_self, disturbs, .. } = self.output.surveys[index];
-                let is_passed = needs_self || disturbs || self.output.scripts.purpose == Purpose::Host;
+                let is_passed = self.output.is_given_self(index);
                 let (needed, context) = ([context], if is_passed { context } else { self.null() });
                 self.attempt(end, &needed, |dst| Op::Call { dst, function, context, arguments })
             }

@@ -86,7 +86,15 @@ impl Game {
                 None => is_whole = false,
             }
         }
+        let scene = Arc::clone(&self.state.lock().stage.scene);
+        self.take_imports(&scene);
         is_whole
+    }
+
+    fn take_imports(&mut self, scene: &crate::scene::Scene) {
+        let imports = scene.objects.get(ROOT).into_iter().flat_map(|root| self.imports_of(root));
+        let imports: Vec<String> = imports.map(str::to_owned).collect();
+        self.stage_imports.extend(imports);
     }
 
     /// Shows a failure, and lets the game go on.
@@ -190,8 +198,7 @@ impl Game {
         let Some(entity) = successor.or_else(|| self.note(self.world.spawn(STAGE))) else { return };
 
         let scene = Arc::clone(&self.project().0.scenes[index]);
-        let imports: Vec<String> = self.imports_of(&scene.objects[ROOT]).map(str::to_owned).collect();
-        self.stage_imports.extend(imports);
+        self.take_imports(&scene);
         let mut state = self.state.lock();
         (state.stage, state.next_scene) = (Stage::new(Arc::clone(&scene)), None);
         state.stage.appear(ROOT, Arc::clone(&scene.objects[ROOT]), entity);

@@ -277,7 +277,7 @@ impl State {
             Some(body) if must_be_dynamic && body.motion != Motion::Dynamic => {
                 Err(format!("the body of '{}' is not dynamic, so it has no velocity to change", object.name()))
             }
-            Some(_) => self.stage.live_physics(),
+            Some(_) => self.stage.physics_with(key),
         }
     }
 }

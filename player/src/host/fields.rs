@@ -1,6 +1,6 @@
 //! The fields that the player adds to every entity.
 
-use super::{Host, State};
+use super::{Host, Reading, State};
 use crate::geometry::{Color, Placement};
 use crate::scene::{Fill, Look};
 use crate::stage::{Key, Object, ROOT};
@@ -96,7 +96,7 @@ impl Host<'_> {
             state.place(key, "scale", &[Placement::SCALE_X, Placement::SCALE_Y], value)
         })?;
 
-        let measures: [(&str, fn(&Rect) -> f64); 6] = [
+        let measures: [Reading<Rect, f64>; 6] = [
             ("left", Rect::min_x),
             ("right", Rect::max_x),
             ("top", Rect::min_y),

@@ -23,6 +23,9 @@ const LIBRARIES: [&str; 10] =
 const NEEDED_NAMES: [&str; 10] =
     ["Scene", "math", "time", "storage", "game", "level", "log", "print", "wait", "listen"];
 
+/// A name, and how to read what it stands for.
+type Reading<From, To> = (&'static str, fn(&From) -> To);
+
 pub type Shared = Arc<Mutex<State>>;
 
 pub struct State {
@@ -107,7 +110,7 @@ impl Host<'_> {
         self.property("/// Whether a jump key went down in this tick.\ninput.jump_pressed: bool", move |state| {
             state.input.pressed.meets(jump)
         })?;
-        let keys: [(&str, fn(&Input) -> Keys); 2] = [
+        let keys: [Reading<Input, Keys>; 2] = [
             ("/// Whether that key is held.\nfn input.key(name) -> bool", Input::held),
             ("/// Whether that key went down in this tick.\nfn input.pressed(name) -> bool", |input| input.pressed),
         ];
@@ -142,7 +145,7 @@ impl Host<'_> {
         self.property("/// The length of a tick, in seconds.\ntime.dt: float", |state| {
             1.0 / f64::from(state.project.0.settings.fps)
         })?;
-        let playheads: [(&str, fn(&stage::Object) -> Value); 2] = [
+        let playheads: [Reading<stage::Object, Value>; 2] = [
             ("/// The frame that the caller's timeline is on.\nframe: int", |object| object.frame.into()),
             ("/// The last label at or before that frame, or null.\nlabel", |object| {
                 object.declared.timeline.label_at(object.frame).map_or(Value::Null, Value::string)

@@ -172,7 +172,7 @@ impl Session {
             }
             window.show(self.painter.draw(&self.game))?;
             self.stats.iter_mut().for_each(|stats| stats.end_frame(self.frame));
-            if self.game.is_stuck.get() && self.last != u64::MAX {
+            if self.game.is_stuck.get() && (self.last != u64::MAX || live.is_none()) {
                 break;
             }
             std::thread::sleep(due.saturating_duration_since(Instant::now()));

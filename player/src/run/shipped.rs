@@ -12,17 +12,17 @@ const USAGE: &str =
     "[--headless] [--frames N] [--input FILE] [--record FILE] [--screenshot OUT.png] [--timeout SECONDS] [--stats]";
 
 /// # Safety
-/// `argc` and `argv` are those of `main`, and `packed` is the address of a count of bytes, in
+/// `packed` is the address of a count of bytes, in
 /// eight bytes with the lowest first, and then of that many bytes that never change.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cog_run_built_game(
-    argc: c_int,
-    argv: *const *const c_char,
+    _argc: c_int,
+    _argv: *const *const c_char,
     packed: *const [u8; 8],
     scripts: Option<LinkedScripts>,
 ) -> c_int {
-    // SAFETY: the caller's promise about `argc` and `argv`.
-    let words = unsafe { cog_runtime::abi::command_line(argc, argv) };
+    // On every target of ours, the standard library finds these without a Rust `main`.
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     // SAFETY: the caller's promise about `packed`.
     let packed = unsafe { std::slice::from_raw_parts(packed.add(1).cast(), u64::from_le_bytes(*packed) as usize) };
     run(&words, scripts, packed).into()

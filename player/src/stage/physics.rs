@@ -257,6 +257,14 @@ impl Stage {
         Ok(self.physics.insert(physics))
     }
 
+    /// As `live_physics`, for work on one body, without going over all the others if that one is there.
+    pub fn physics_with(&mut self, key: Key) -> Result<&mut Physics, String> {
+        match self.physics.take_if(|physics| physics.bodies.contains_key(&key)) {
+            Some(physics) => Ok(self.physics.insert(physics)),
+            None => self.live_physics(),
+        }
+    }
+
     pub fn ends_of(&self, link: &scene::Link) -> [Option<Point>; 2] {
         link.ends.map(|end| self.locate(Some(end.object), end.at))
     }

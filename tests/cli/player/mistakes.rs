@@ -87,6 +87,13 @@ fn check_knows_the_names_of_objects() {
 }
 
 #[test]
+fn a_scenes_mistake_has_its_place_in_json() {
+    let outcome = Game::new("backgruond = '#f00'", "").cogc(&["check", "--format", "json", "."]);
+    let report = &serde_json::from_str::<serde_json::Value>(&outcome.stdout).unwrap()["diagnostics"][0];
+    assert_eq!((report["file"].as_str(), report["line"].as_u64()), (Some("scenes/main.toml"), Some(2)));
+}
+
+#[test]
 fn a_wrong_use_is_an_error_that_the_script_can_catch() {
     let scene = [
         "timeline = { frame = [{ at = 0, label = 'intro' }] }\nlight = [{ name = 'lamp' }]\nemitter = [{ name = 'smoke' }]\n",

@@ -28,7 +28,7 @@ fn a_replay_wins_the_example_under_the_jit_and_shipped() {
 
     let bytes = place.0.read(EXECUTABLE);
     let has = |name: &str| bytes.windows(name.len()).any(|window| window == name.as_bytes());
-    assert!(has("cog_player") && !has("cranelift"));
+    assert!(has("the game's files are damaged") && !has("cranelift"));
     let shipped = |arguments: &[&str]| finish(place.command(Command::new(place.0.path(EXECUTABLE))).args(arguments));
     shipped(&["--haedless"]).has_status(2).says("did you mean '--headless'?");
     shipped(&["--headless", "--frames", "0", "--screenshot", EXECUTABLE]).has_status(2).says("it is this program");

@@ -52,7 +52,7 @@ impl Display {
         if !TOOLS.iter().all(is_installed) {
             assert!(std::env::var_os("COG_NEED_WINDOW").is_none(), "this needs {TOOLS:?}");
             // The harness would keep what `eprintln!` writes from a test that passes.
-            writeln!(std::io::stderr(), "skipped a test of a real window, which needs {TOOLS:?}").unwrap();
+            let _ = writeln!(std::io::stderr(), "skipped a test of a real window, which needs {TOOLS:?}");
             return None;
         }
         let mut server = Command::new("Xvfb");
@@ -120,6 +120,21 @@ fn a_window_takes_keys_clicks_and_edits() {
     tool("xdotool key Escape");
     assert_eq!(crate::support::process::wait(&mut player.0).unwrap().code(), Some(5));
     assert!(String::from_utf8(game.0.read("keys.txt")).unwrap().contains(" down Right\n"));
+}
+
+#[test]
+fn an_import_that_an_edit_adds_takes_effect() {
+    let Some(display) = Display::start() else { return };
+    let script =
+        "listen(mouse.click, () => print(\"click\"))\nfn update(dt) { if time.frame == 1 { print(\"ready\") } }";
+    let game = Game::new("", script);
+    let _player = display.play(&game, &[]);
+    let printed = || String::from_utf8(game.0.read("log.txt")).unwrap();
+    wait_for("ready", printed);
+    std::fs::write(game.0.path("game.cog"), format!("import q0.mouse\n{script}")).unwrap();
+    wait_for("reloaded", printed);
+    display.tool("xdotool mousemove 30 40 click 1");
+    wait_for("click\n", printed);
 }
 
 #[test]
