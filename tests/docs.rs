@@ -40,6 +40,47 @@ fn the_examples_run_and_build() {
 }
 
 #[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let anchor = |line: &str| -> Option<String> {
+        let words = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        Some(words.chars().filter(|letter| letter.is_alphanumeric() || "-_".contains(*letter)).collect())
+    };
+    let pages = ["", "docs", "benches"].into_iter().flat_map(entries_of).filter(|path| has_extension(path, "md"));
+    let mut broken = Vec::new();
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name("").join(file) };
+            let has_heading = |text: String| text.lines().filter_map(anchor).any(|found| found == heading);
+            let is_there =
+                target.exists() && (heading.is_empty() || std::fs::read_to_string(target).is_ok_and(has_heading));
+            broken.extend((!is_there && !link.starts_with("http")).then(|| format!("{}: {link}", page.display())));
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+}
+
+#[test]
+fn every_promise_names_tests_that_exist() {
+    fn sources(path: &Path) -> String {
+        match path.read_dir() {
+            Ok(entries) => entries.map(|entry| sources(&entry.unwrap().path())).collect(),
+            Err(_) if has_extension(path, "rs") => std::fs::read_to_string(path).unwrap(),
+            Err(_) => String::new(),
+        }
+    }
+    let (tests, page) =
+        (sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests")), include_str!("../docs/promises.md"));
+    let is_name =
+        |code: &&str| code.contains('_') && code.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '_'));
+    let (found, missing): (Vec<_>, Vec<_>) =
+        page.split('`').skip(1).step_by(2).filter(is_name).partition(|name| tests.contains(&format!("fn {name}(")));
+    assert!(found.len() > 20 && missing.is_empty(), "{missing:?}");
+}
+
+#[test]
 fn the_page_of_builtins_is_current() {
     check_generated("docs/builtins.md", &builtins_page());
 }

@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends xvfb xdotool x11-utils
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends valgrind xvfb xdotool x11-utils
       - run: .ci/run
 
   # The other tests use Linux's tools.
