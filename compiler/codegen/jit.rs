@@ -1,7 +1,9 @@
 //! Compiles a program's bodies into this process, each when the runtime first asks for it.
 
+use super::known_code::{Key, Known, KnownCode};
 use super::target::{Effort, Target};
 use super::{Generator, internal};
+use crate::generic::{self, Numbers};
 use crate::ir::{FileId, FunctionId};
 use crate::plan::Plan;
 use crate::predict::Prediction;
@@ -27,6 +29,8 @@ pub struct Jit {
     spoiled: Option<JITModule>,
     /// They are asked for again when a debugger has gone.
     generic_bodies: FxHashMap<FunctionId, Code>,
+    /// Where the program's versions keep their generic bodies, and those that this one has in use.
+    reuse: Option<(KnownCode, Vec<Known>)>,
 }
 
 impl Drop for Jit {
@@ -35,6 +39,7 @@ impl Drop for Jit {
             // SAFETY: a world drops its compiler only with the tables that point to the code, and never while that runs.
             unsafe { module.free_memory() };
         }
+        self.reuse.take().into_iter().for_each(|(store, used)| store.put_back(used));
     }
 }
 
@@ -53,7 +58,38 @@ impl Jit {
             generator: Some(Generator::new(new_module(&target)?, target, plan, prediction)),
             spoiled: None,
             generic_bodies: FxHashMap::default(),
+            reuse: None,
         })
+    }
+
+    /// For a program that may be edited or added to. A function that stays as it was is not compiled twice.
+    pub fn reusing(plan: Plan, prediction: Prediction, store: &KnownCode) -> Result<Jit, String> {
+        let mut jit = Jit::new(plan, prediction)?;
+        jit.reuse = Some((store.clone(), Vec::new()));
+        Ok(jit)
+    }
+
+    fn define_generic(&mut self, function: FunctionId, traps: Option<&Traps>) -> Result<FuncId, String> {
+        let (Some(generator), Some((store, used)), None) = (&mut self.generator, &mut self.reuse, traps) else {
+            return self.generator().generic_body(function, traps);
+        };
+        let (mut body, Numbers { address, list }) = generic::build_reusable(&generator.plan, function);
+        let (id, effort) = generator.declare_generic("generic", function, &body)?;
+        let key = Key::of(&body, effort);
+        let known = match store.take(key) {
+            Some(mut known) => {
+                known.numbers.copy_from_slice(&list);
+                known.code.id = id;
+                known
+            }
+            None => {
+                body.fill_in(address, list.as_ptr().expose_provenance());
+                generator.lower(id, &body, effort)?;
+                let lowered = generator.lowered.pop().expect("it was just lowered");
+                Known { key, code: lowered.compile(&mut cranelift_codegen::Context::new())?, numbers: list }
+            }
+        };
+        used.push_mut(known).code.define_in(&mut generator.module).map(|()| id)
     }
 
     fn generator(&mut self) -> &mut Generator<JITModule> {
@@ -71,7 +107,7 @@ impl Jit {
     }
 
     fn compile_generic(&mut self, function: FunctionId, traps: Option<&Traps>) -> Result<Code, String> {
-        let compile = || self.generator().generic_body(function, traps).and_then(|id| self.finish(id));
+        let compile = || self.define_generic(function, traps).and_then(|id| self.finish(id));
         catch_unwind(AssertUnwindSafe(compile)).map_err(|_| internal("it panicked"))?
     }
 

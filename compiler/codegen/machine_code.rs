@@ -62,6 +62,11 @@ impl Lowered {
 }
 
 impl Compiled {
+    /// Whether it names no other body, and so fits any module.
+    pub fn stands_alone(&self) -> bool {
+        self.relocations.is_empty()
+    }
+
     pub fn define_in(&self, module: &mut impl Module) -> Result<(), String> {
         module.define_function_bytes(self.id, self.alignment, &self.bytes, &self.relocations).map_err(internal)
     }

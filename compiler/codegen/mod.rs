@@ -3,6 +3,7 @@
 #[cfg(feature = "player")]
 pub mod game_start;
 pub mod jit;
+mod known_code;
 mod lower;
 mod machine_code;
 pub mod object;
@@ -10,6 +11,7 @@ mod platform;
 mod target;
 mod unwind;
 
+pub use known_code::KnownCode;
 pub use platform::Platform;
 
 use crate::generic;
@@ -75,14 +77,18 @@ impl<M: Module> Generator<M> {
             text.push('\n');
         }
         let body = generic::build(&self.plan, function, traps);
-        let needs_small_frame = self.plan.is_hosted && body.nodes.len() > MOST_NODES_ON_A_SMALL_STACK;
-        let is_quick = !generic::is_tuned(&self.plan, function) && !needs_small_frame;
-        let effort = if is_quick { Effort::Least } else { Effort::Moderate };
         // Each debugger that attaches has bodies of its own, which need names of their own.
         let numbered = |_| format!("trapping{}", self.module.declarations().get_functions().size_hint().0);
-        let name = symbol(traps.map(numbered).as_deref().unwrap_or("generic"), &self.plan.program.label(function));
-        let id = self.declare(&name, &body)?;
+        let (id, effort) =
+            self.declare_generic(traps.map(numbered).as_deref().unwrap_or("generic"), function, &body)?;
         self.lower(id, &body, effort).map(|()| id)
+    }
+
+    fn declare_generic(&mut self, kind: &str, function: FunctionId, body: &Body) -> Result<(FuncId, Effort), String> {
+        let needs_small_frame = self.plan.is_hosted && body.nodes.len() > MOST_NODES_ON_A_SMALL_STACK;
+        let is_quick = !generic::is_tuned(&self.plan, function) && !needs_small_frame;
+        let id = self.declare(&symbol(kind, &self.plan.program.label(function)), body)?;
+        Ok((id, if is_quick { Effort::Least } else { Effort::Moderate }))
     }
 
     /// Also lowers every specialised function that the body leads to.

@@ -68,6 +68,7 @@ fn extended(earlier: Option<Program>, new: Program) -> (Program, UnitId) {
 #[derive(Default)]
 pub struct JitLoader {
     sources: revising::Sources,
+    known_code: crate::codegen::KnownCode,
     draft: Option<revising::Draft>,
     /// What the last revision, and the loads that have failed since, read or tried to.
     attempted: Vec<PathBuf>,
@@ -103,7 +104,7 @@ impl JitLoader {
         };
         let (plan, prediction) = Plan::new(program, setting).map_err(load_error)?;
         let (installed, image) = ((plan.program.clone(), plan.next_setting()), plan.image());
-        let jit = Jit::new(plan, prediction).map_err(load_error)?;
+        let jit = Jit::reusing(plan, prediction, &self.known_code).map_err(load_error)?;
         self.installed = Some(installed);
         self.sources.add(source, developer, unit, new);
         Ok(Loaded { unit, program: Some((image, Box::new(jit))), warnings })

@@ -197,7 +197,7 @@ impl JitLoader {
         let setting = Setting { mode: setting.mode, is_hosted: setting.is_hosted, ..Setting::default() };
         let (plan, prediction) = crate::on_large_stack(|| Plan::new(program, setting)).flatten().map_err(load_error)?;
         let (installed, image) = ((plan.program.clone(), plan.next_setting()), plan.image());
-        let compiler = Box::new(Jit::new(plan, prediction).map_err(load_error)?);
+        let compiler = Box::new(Jit::reusing(plan, prediction, &self.known_code).map_err(load_error)?);
         (self.installed, self.sources) = (Some(installed), sources);
         Ok(Completed { image, compiler, kept })
     }

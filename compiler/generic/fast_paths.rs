@@ -132,10 +132,12 @@ impl Emitter<'_> {
             {
                 let (slot, [_, object]) =
                     (self.plan.shapes[layout.index()].slots[slot as usize], self.read(Operand::Reg(object)));
-                let tag = self.builder.load_as(Type::Int, Width::U8, object, slot.tag as usize);
+                let (base, offset) = self.displaced(object, slot.tag as usize);
+                let tag = self.builder.load_as(Type::Int, Width::U8, base, offset);
                 let is_plain = self.builder.compare_int(IntCC::UnsignedLessThan, tag, Tag::Boxed as i64);
                 paths.require(&mut self.builder, is_plain);
-                let payload = self.builder.load(object, slot.payload as usize);
+                let (base, offset) = self.displaced(object, slot.payload as usize);
+                let payload = self.builder.load(base, offset);
                 self.write(dst, [tag, payload]);
                 paths.finish(&mut self.builder, None)
             }

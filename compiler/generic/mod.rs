@@ -4,9 +4,11 @@
 //! the next. So the body can be entered at any operation, and suspending it only notes which.
 
 mod fast_paths;
+mod numbers;
 mod ops;
 mod traps;
 
+pub use numbers::Numbers;
 pub use traps::trap_lines;
 
 use crate::ir::{Function, FunctionId, Op, Operand, Pc, Reg};
@@ -23,6 +25,16 @@ pub fn is_tuned(plan: &Plan, id: FunctionId) -> bool {
 
 /// With `traps` it is for a debugger, and has no gates.
 pub fn build(plan: &Plan, id: FunctionId, traps: Option<&Traps>) -> Body {
+    build_with(plan, id, traps, false).0
+}
+
+/// A body that stays the same while the function does, whatever else is edited.
+pub fn build_reusable(plan: &Plan, id: FunctionId) -> (Body, Numbers) {
+    let (body, numbers) = build_with(plan, id, None, true);
+    (body, numbers.expect("they were asked for"))
+}
+
+fn build_with(plan: &Plan, id: FunctionId, traps: Option<&Traps>, is_reusable: bool) -> (Body, Option<Numbers>) {
     let function = &plan.program.functions[id.index()];
     let (mut builder, parameters) = Builder::new(Convention::C, &[Type::Int; 2], vec![Type::Int]);
     let [dispatch, unwind] = [(); 2].map(|()| builder.new_block(Body::ENTRY, true));
@@ -34,8 +46,20 @@ pub fn build(plan: &Plan, id: FunctionId, traps: Option<&Traps>) -> Body {
         .map(|(index, is_one)| (is_one || trap_at(index).is_some()).then(|| builder.new_block(Body::ENTRY, false)))
         .collect();
     let is_tuned = is_tuned(plan, id);
-    let mut emitter =
-        Emitter { plan, id, function, builder, frame: parameters[0], labels, dispatch, unwind, pc: Pc(0), is_tuned };
+    let numbers = is_reusable.then(|| Numbers { address: builder.int_to_come(), list: Vec::new() });
+    let mut emitter = Emitter {
+        plan,
+        id,
+        function,
+        builder,
+        frame: parameters[0],
+        labels,
+        dispatch,
+        unwind,
+        pc: Pc(0),
+        is_tuned,
+        numbers,
+    };
     emitter.emit_entry(parameters[1]);
     let mut is_open = false;
     for (pc, op) in function.ops() {
@@ -65,7 +89,7 @@ pub fn build(plan: &Plan, id: FunctionId, traps: Option<&Traps>) -> Body {
         }
     }
     plan.profile.iter().for_each(|profile| profile.wrap(&mut emitter.builder, (id, Pc(0))));
-    emitter.builder.body
+    (emitter.builder.body, emitter.numbers)
 }
 
 /// For each operation, whether control can arrive there other than from the one before.
@@ -105,6 +129,7 @@ struct Emitter<'a> {
     unwind: Block,
     pc: Pc,
     is_tuned: bool,
+    numbers: Option<Numbers>,
 }
 
 impl Emitter<'_> {
@@ -122,9 +147,10 @@ impl Emitter<'_> {
         builder.end(End::Table(pc, self.labels.iter().map(|label| label.unwrap_or(start)).collect()));
 
         builder.current = self.unwind;
-        let arguments = [builder.size(self.id.index()), builder.parameter(self.unwind, Type::Int), self.frame];
-        let status = builder.helper(Helper::SaveFrame, &arguments);
-        builder.end(End::Return(vec![status]));
+        let pc = builder.parameter(self.unwind, Type::Int);
+        let arguments = [self.number(self.id.index()), pc, self.frame];
+        let status = self.builder.helper(Helper::SaveFrame, &arguments);
+        self.builder.end(End::Return(vec![status]));
     }
 
     fn label(&self, pc: Pc) -> Block {
@@ -134,7 +160,7 @@ impl Emitter<'_> {
     fn address(&mut self, operand: Operand) -> V {
         match operand {
             Operand::Reg(register) => self.place(register),
-            Operand::Constant(id) => self.builder.constant_address(id),
+            Operand::Constant(id) => self.constant_address(id),
         }
     }
 
@@ -145,7 +171,7 @@ impl Emitter<'_> {
     fn read(&mut self, operand: Operand) -> Words {
         match operand {
             Operand::Reg(register) => self.builder.load_words(self.frame, register.index() * abi::VALUE_SIZE),
-            Operand::Constant(id) => self.builder.constant_words(&self.plan.program, id),
+            Operand::Constant(id) => self.constant_words(id),
         }
     }
 
@@ -177,7 +203,7 @@ impl Emitter<'_> {
 
     /// Calls a helper on some numbers and then some addresses, and gives its answer.
     fn helper(&mut self, helper: Helper, numbers: &[usize], addresses: &[V]) -> V {
-        let numbers = numbers.iter().map(|number| self.builder.size(*number));
+        let numbers = numbers.iter().map(|number| self.number(*number));
         let arguments: Vec<V> = numbers.chain(addresses.iter().copied()).collect();
         let status = self.builder.helper(helper, &arguments);
         self.check_status(status)
@@ -213,13 +239,15 @@ impl Emitter<'_> {
 
     fn pass_gate(&mut self) {
         let Some(gate) = self.plan.gate_at(self.id, self.pc) else { return };
+        let countdowns = self.builder.world_word(abi::COUNTDOWNS);
+        let (countdowns, offset) = self.displaced(countdowns, gate.index() * size_of::<i32>());
         let builder = &mut self.builder;
-        let (countdowns, offset) = (builder.world_word(abi::COUNTDOWNS), gate.index() * size_of::<i32>());
         let countdown = builder.load_as(Type::Int, Width::U32, countdowns, offset);
         let is_due = builder.compare_int(IntCC::Equal, countdown, 0);
         let not_due = builder.branch(is_due);
 
-        let arguments = [builder.size(gate.index()), builder.size(self.pc.index() + 1), self.frame];
+        let (gate, builder) = (self.number(gate.index()), &mut self.builder);
+        let arguments = [gate, builder.size(self.pc.index() + 1), self.frame];
         let status = builder.helper(Helper::TryGate, &arguments);
         let is_over = builder.compare_int(IntCC::UnsignedLessThan, status, abi::CONTINUE as i64);
         let goes_on = builder.branch(is_over);

@@ -48,11 +48,11 @@ impl Emitter<'_> {
                     Some(context) => self.read(context)[1],
                     None => self.builder.world_word(abi::NO_CONTEXT),
                 };
-                let head = self.builder.function_head(&self.plan.program, function);
+                let head = self.function_head(function);
                 self.write(dst, [head, context]);
             }
             Op::ModuleState { dst, unit } => {
-                let words = [self.builder.tag(Tag::Object), self.builder.module_state(unit)];
+                let words = [self.builder.tag(Tag::Object), self.module_state(unit)];
                 self.write(dst, words);
             }
             Op::Next { walk, key, item, done } => {
@@ -102,10 +102,10 @@ impl Emitter<'_> {
         let callee_frame = self.gather(&operands);
         let (frame, count) = (self.place(callee_frame), self.builder.size(operands.len() - 1));
         let status = match *op {
-            Op::Call { function, .. } => self.builder.call_generic(function, frame),
+            Op::Call { function, .. } => self.call_generic(function, frame),
             Op::CallMethod { name, on_array, .. } => {
-                let on_array = self.builder.size(on_array.map_or(0, |function| function.index() + 1));
-                let name = self.builder.size(name.index());
+                let on_array = self.number(on_array.map_or(0, |function| function.index() + 1));
+                let name = self.number(name.index());
                 self.builder.helper(Helper::CallMethod, &[frame, count, name, on_array])
             }
             _ => self.builder.helper(Helper::CallValue, &[frame, count]),
@@ -123,15 +123,15 @@ impl Emitter<'_> {
                 let first = self.gather(&operands);
                 addresses.push(self.place(first));
             }
-            Op::ConstantArray { first, .. } => addresses.push(self.builder.constant_address(first)),
+            Op::ConstantArray { first, .. } => addresses.push(self.constant_address(first)),
             Op::GetSlot { slot, .. } => {
-                addresses.splice(0..0, [self.read(operands[0])[1], self.builder.int(slot.into())]);
+                addresses.splice(0..0, [self.read(operands[0])[1], self.number(slot as usize)]);
             }
             Op::SetSlot { slot, first, value, .. } => {
                 let object = self.read(operands[0])[1];
                 addresses.extend([
                     object,
-                    self.builder.int(slot.into()),
+                    self.number(slot as usize),
                     self.builder.int(first.into()),
                     self.address(value),
                 ]);

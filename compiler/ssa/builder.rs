@@ -131,6 +131,11 @@ impl Builder {
         })
     }
 
+    /// A constant that is not known yet. `Body::fill_in` must give it before the body is lowered.
+    pub fn int_to_come(&mut self) -> V {
+        self.add_node(node(Op::Placeholder, Type::Int, &[]), Body::ENTRY)
+    }
+
     pub fn int(&mut self, int: i64) -> V {
         self.constant(Type::Int, (int as u64).into())
     }

@@ -103,7 +103,7 @@ pub enum Op {
     /// Is in no block.
     Constant(u128),
     Parameter,
-    /// Stands for the address of an object that is never made. No finished body needs one.
+    /// Stands for the address of an object that is never made, or for a constant that is to come. No finished body needs one.
     Placeholder,
     Unary(Unary),
     Binary(Binary),
@@ -139,7 +139,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub enum Callee {
     /// Is given the world before the arguments, as the others are.
     Helper(Helper),
@@ -150,27 +150,27 @@ pub enum Callee {
     Body(BodyId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<V>,
     pub results: Vec<Type>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Edge {
     pub to: Block,
     pub arguments: Vec<V>,
 }
 
 /// Where a failed guard goes: it stores these values at `abi::DUMP`, and takes the edge.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct SideExit {
     pub dump: Vec<V>,
     pub edge: Edge,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum End {
     /// Only while the block is being built.
     Open,
@@ -183,7 +183,7 @@ pub enum End {
     Return(Vec<V>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct BlockData {
     pub parameters: Vec<V>,
     pub nodes: Vec<V>,
@@ -194,7 +194,7 @@ pub struct BlockData {
     pub is_cold: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Convention {
     /// The runtime calls it.
     C,
@@ -204,7 +204,7 @@ pub enum Convention {
 }
 
 /// The first block's parameters are the body's, and the first of those is the world.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Body {
     pub convention: Convention,
     pub results: Vec<Type>,
@@ -217,6 +217,10 @@ pub struct Body {
 }
 
 impl Body {
+    pub fn fill_in(&mut self, to_come: V, int: usize) {
+        self.nodes[to_come.index()].op = Op::Constant(int as u128);
+    }
+
     pub const ENTRY: Block = Block(0);
     pub const WORLD: V = V(0);
 

@@ -30,7 +30,8 @@ fn stamp(path: &Path) -> Stamp {
 pub struct Watcher {
     /// Without one, changes are only found by looking.
     system: Option<RecommendedWatcher>,
-    events: Receiver<notify::Result<Event>>,
+    /// Each with the time that it came.
+    events: Receiver<(notify::Result<Event>, Instant)>,
     folders: FxHashSet<PathBuf>,
     files: Vec<(PathBuf, Stamp)>,
     /// The files that have changed since the last answer, and when one last did.
@@ -44,7 +45,7 @@ impl Watcher {
     pub fn new() -> Watcher {
         let ((sender, events), now) = (channel(), Instant::now());
         let (folders, files, touched, open) = Default::default();
-        let system = notify::recommended_watcher(sender).ok();
+        let system = notify::recommended_watcher(move |event| _ = sender.send((event, Instant::now()))).ok();
         Watcher { system, events, folders, files, touched, touched_at: now, open, looked_at: now }
     }
 
@@ -74,8 +75,8 @@ impl Watcher {
 
     /// Whether a save has come to its end since this last said so. It never waits.
     pub fn has_changed(&mut self) -> bool {
-        while let Ok(event) = self.events.try_recv() {
-            event.into_iter().for_each(|event| self.note(event));
+        while let Ok((event, came)) = self.events.try_recv() {
+            event.into_iter().for_each(|event| self.note(event, came));
         }
         if self.looked_at.elapsed() >= BETWEEN_LOOKS {
             self.look();
@@ -93,7 +94,7 @@ impl Watcher {
         true
     }
 
-    fn note(&mut self, event: Event) {
+    fn note(&mut self, event: Event, came: Instant) {
         let is_written = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_)));
         if matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write)) {
             return;
@@ -108,7 +109,7 @@ impl Watcher {
                     self.open.remove(&path);
                 }
                 self.touched.insert(path);
-                self.touched_at = Instant::now();
+                self.touched_at = self.touched_at.max(came);
             }
         }
     }

@@ -145,6 +145,7 @@ pub struct Machine {
     stack: Shared<MaybeUninit<Value>>,
     first_frame_length: usize,
     gates: Vec<Gate>,
+    pacing: gates::Pacing,
     /// Whether the last body to leave its gate did so by a failed guard.
     guard_failed: bool,
     /// How often each exit has been passed, when exits are forced.
@@ -176,6 +177,7 @@ impl Machine {
             stack: Shared::new([]),
             first_frame_length: 0,
             gates: Vec::new(),
+            pacing: gates::Pacing::default(),
             guard_failed: false,
             exit_chances: Vec::new(),
             failed_guards: 0,

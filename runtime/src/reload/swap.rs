@@ -45,6 +45,7 @@ impl World {
             self.take_up(carried)
         });
         self.heap.set_limit(limit);
+        self.put_off_specialising();
         // Half a heap is on each program by now, and no script could run on that.
         Ok(report.expect("the system has no memory left"))
     }
