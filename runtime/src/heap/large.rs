@@ -3,7 +3,7 @@
 //! Freeing a huge block takes milliseconds. So a dead one waits, and is given back a piece at a time or
 //! freed by the next allocation that could use its memory.
 
-use std::alloc::{Layout, alloc, dealloc, realloc};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
 
 /// A block up to this size is freed at once, and a larger one is given back in pieces of it.
@@ -59,7 +59,7 @@ impl LargeBlocks {
         self.free_dead(bytes);
         // SAFETY: the layout has room for a prefix, so it is not empty and the write and the offset are inside it.
         unsafe {
-            let prefix = NonNull::new(alloc(layout))?.cast::<Prefix>();
+            let prefix = NonNull::new(System.alloc(layout))?.cast::<Prefix>();
             prefix.write(Prefix { layout, index: self.blocks.len(), is_live: false, is_reached: false });
             self.blocks.push(prefix);
             self.bytes += layout.size();
@@ -78,7 +78,8 @@ impl LargeBlocks {
         unsafe {
             let old = block.cast::<Prefix>().sub(1);
             let before = old.read();
-            let prefix = NonNull::new(realloc(old.as_ptr().cast(), before.layout, layout.size()))?.cast::<Prefix>();
+            let prefix =
+                NonNull::new(System.realloc(old.as_ptr().cast(), before.layout, layout.size()))?.cast::<Prefix>();
             prefix.write(Prefix { layout, ..before });
             self.blocks[before.index] = prefix;
             self.bytes = self.bytes - before.layout.size() + layout.size();
@@ -186,7 +187,7 @@ impl LargeBlocks {
 /// The block came from `allocate` or `resize`, and is not used again.
 unsafe fn free(block: NonNull<Prefix>) {
     // SAFETY: its prefix holds the layout that it was allocated with.
-    unsafe { dealloc(block.as_ptr().cast(), block.as_ref().layout) };
+    unsafe { System.dealloc(block.as_ptr().cast(), block.as_ref().layout) };
 }
 
 impl Drop for LargeBlocks {

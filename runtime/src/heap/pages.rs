@@ -3,7 +3,7 @@
 //! Cells are never swept one by one. A page's `live` bitmap has a bit for each cell that survived a collection,
 //! and whatever lies between two set bits is free.
 
-use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
 use std::ptr::NonNull;
 
 const PAGE_BYTES: usize = 32 << 10;
@@ -235,7 +235,7 @@ impl Pages {
     /// Gives its first page, and keeps the others.
     fn add_chunk(&mut self) -> Page {
         // SAFETY: the layout's size is not zero.
-        let chunk = NonNull::new(unsafe { alloc(CHUNK) }).unwrap_or_else(|| handle_alloc_error(CHUNK));
+        let chunk = NonNull::new(unsafe { System.alloc(CHUNK) }).unwrap_or_else(|| handle_alloc_error(CHUNK));
         self.chunks.push(chunk);
         // SAFETY: the chunk has that many pages.
         self.untouched
@@ -309,7 +309,7 @@ impl Drop for Pages {
     fn drop(&mut self) {
         for chunk in &self.chunks {
             // SAFETY: allocated in `add_chunk` with this layout, and the heap is going away.
-            unsafe { dealloc(chunk.as_ptr(), CHUNK) };
+            unsafe { System.dealloc(chunk.as_ptr(), CHUNK) };
         }
     }
 }

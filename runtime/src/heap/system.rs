@@ -1,4 +1,7 @@
 //! What the heap asks of the operating system.
+//!
+//! The heap takes its memory from the system's allocator, whichever the program has chosen: it must know how to make that
+//! one give memory back.
 
 use std::ptr::NonNull;
 

@@ -14,7 +14,7 @@ pub use load::Units;
 pub use loading::Loading;
 
 use crate::heap::Thread;
-use crate::wire::{Codecs, Encoder, Envelope, Purpose, Refusal};
+use crate::wire::{Codecs, Encoder, Envelope, Purpose, Refusal, Writer};
 use crate::world::World;
 
 const SAVE: Envelope = Envelope { magic: *b"COGS", version: 1, noun: "save", most_bytes: u32::MAX as usize };
@@ -33,7 +33,7 @@ impl World {
         self.store_caller_of_host();
         let (catalogue, clock, seed) = (self.catalogue(), self.clock, self.random.0);
         let mut encoder = Encoder::new(self, Purpose::Save, codecs, &[]);
-        encoder.paused = encoder.world.threads.paused();
+        (encoder.out, encoder.paused) = (Writer::for_envelope(), encoder.world.threads.paused());
         encoder.out.bytes(catalogue.outline_bytes.get_or_init(|| catalogue.outline.to_bytes()));
         encoder.out.clock(clock);
         encoder.out.number(since.0 as u64);
@@ -41,6 +41,6 @@ impl World {
         encoder.out.word(seed);
         encoder.scene()?;
         encoder.threads(unanswered)?;
-        SAVE.seal(&[&encoder.out.0])
+        SAVE.seal_in_place(encoder.out)
     }
 }

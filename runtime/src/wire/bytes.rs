@@ -26,11 +26,18 @@ fn checksum(bytes: &[u8]) -> u64 {
 
 impl Envelope {
     pub fn seal(&self, parts: &[&[u8]]) -> Result<Vec<u8>, Refusal> {
-        let length = HEADER_BYTES + parts.iter().map(|part| part.len()).sum::<usize>() + CHECKSUM_BYTES;
-        self.check_length(length as u64)?;
-        let mut bytes = Vec::with_capacity(length);
-        let header: [&[u8]; 3] = [&self.magic, &self.version.to_le_bytes(), &(length as u64).to_le_bytes()];
-        header.iter().chain(parts).for_each(|part| bytes.extend_from_slice(part));
+        let mut out = Writer::for_envelope();
+        out.0.reserve_exact(parts.iter().map(|part| part.len()).sum::<usize>() + CHECKSUM_BYTES);
+        parts.iter().for_each(|part| out.0.extend_from_slice(part));
+        self.seal_in_place(out)
+    }
+
+    /// The writer began as `Writer::for_envelope`.
+    pub fn seal_in_place(&self, Writer(mut bytes): Writer) -> Result<Vec<u8>, Refusal> {
+        let length = (bytes.len() + CHECKSUM_BYTES) as u64;
+        self.check_length(length)?;
+        let header: [&[u8]; 3] = [&self.magic, &self.version.to_le_bytes(), &length.to_le_bytes()];
+        bytes[..HEADER_BYTES].copy_from_slice(&header.concat());
         bytes.extend_from_slice(&checksum(&bytes).to_le_bytes());
         Ok(bytes)
     }
@@ -74,12 +81,18 @@ impl Envelope {
 pub struct Writer(pub Vec<u8>);
 
 impl Writer {
+    /// With room for a header.
+    pub fn for_envelope() -> Writer {
+        Writer(vec![0; HEADER_BYTES])
+    }
+
     #[inline(always)]
     pub fn byte(&mut self, byte: u8) {
         self.0.push(byte);
     }
 
     /// Seven bits to a byte, lowest first.
+    #[inline]
     pub fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.byte(number as u8 | 0x80);

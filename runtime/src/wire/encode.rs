@@ -112,12 +112,17 @@ impl<'w> Encoder<'w> {
         parts.iter().for_each(|part| self.out.0.extend_from_slice(&portable_part_bits(*part).to_le_bytes()));
     }
 
+    #[inline(always)]
+    fn seen(&mut self, number: u32) {
+        self.out.byte(code::SEEN);
+        self.out.number(number.into());
+    }
+
     /// Writes its number if it has one, and otherwise gives it one and writes the code.
     fn is_new(&mut self, value: Value, cell: Cell, code: u8) -> bool {
         let place = self.numbering.place_of(cell);
         if let Some(number) = place.checked_sub(1) {
-            self.out.byte(code::SEEN);
-            self.out.number(number.into());
+            self.seen(number);
             return false;
         }
         self.nodes.push((value, self.current));
@@ -159,7 +164,13 @@ impl<'w> Encoder<'w> {
     }
 
     fn object(&mut self, value: Value, object: Object) -> Result<(), Refusal> {
-        let (layout, is_save) = (object.layout(), self.purpose == Purpose::Save);
+        let is_save = self.purpose == Purpose::Save;
+        // Reading the object itself would miss the cache.
+        if is_save && let Some(number) = self.numbering.place_of(object.cell()).checked_sub(1) {
+            self.seen(number);
+            return Ok(());
+        }
+        let layout = object.layout();
         let kind = self.world.image.tables.layout(layout).kind;
         match kind {
             _ if object == self.world.machine.no_context => self.out.byte(code::NO_CONTEXT),

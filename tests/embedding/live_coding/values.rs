@@ -75,6 +75,20 @@ super::live_tests! {
         assert_eq!(live.call("show"), "[-70, 6, \"pair\", \"pair\"]");
     }
 
+    code_that_is_used_again_follows_the_numbers_that_an_edit_has_moved(live = "
+        class Crate { var loot = \"key\" }
+        var crate = Crate()
+        fn left() { return \"left {crate.loot}\" }
+        fn right() { return \"right {crate.loot}\" }
+        fn show() { return [left(), right(), { at: crate is Crate }, (() => left)()()] }
+    ") {
+        let before = live.call("show");
+        live.edit(&[("class Crate {", "var first = { new: \"text\" }\nfn early() { return [2.5, () => 1] }\nclass Crate { var lid;")]);
+        assert_eq!(live.call("show"), before);
+        live.edit(&[("left {", "LEFT {")]);
+        assert_eq!(live.call("show"), before.replace("left", "LEFT"));
+    }
+
     a_value_that_no_longer_fits_its_type_starts_again(live = "
         var whole = 3
         var mode = \"walk\"
