@@ -60,7 +60,7 @@ fn a_bad_file_is_refused_before_anything_runs() {
     let slot = project.read("slot");
     let project = project.with("cut", &slot[..slot.len() - 1]);
     for (flags, why) in [
-        ("--load missing", "cannot load missing"),
+        ("--load missing", "cannot load missing: there is no such file"),
         ("--load junk --save slot", "cannot load junk: this is not a Cog save"),
         ("--load cut", "truncated"),
         ("--load folder", "not a file"),

@@ -88,6 +88,8 @@ fn mistakes_are_shown_and_the_game_runs_on() {
     game.write_by_rename("words.cog", "fn word() { return wrod }");
     assert!(game.until("not reloaded").contains("words.cog:1:20"));
     game.until("first true");
+    game.write_by_rename("words.cog", &words("first"));
+    game.until("the scripts are as they were");
     // Mending it may be a matter of writing a file that is not there yet.
     game.write_by_rename("words.cog", "use more\nfn word() { return more.word() }");
     game.until("not reloaded");

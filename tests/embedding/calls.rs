@@ -116,6 +116,18 @@ fn a_budget_covers_the_threads_that_a_call_starts_and_callbacks_of_builtins() {
 }
 
 #[test]
+fn a_host_can_stop_a_call_that_waits() {
+    every_way(|way| {
+        let game = way.load("fn nap() { try { while true { wait(0); print(1) } } finally { print(\"over\") } }")?;
+        let mut thread = game.thread("nap", &[])?;
+        assert_eq!(thread.run(1000)?, Status::Waiting);
+        thread.stop().and_then(|()| game.step())?;
+        assert_eq!(game.log.take(), ["over"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_call_that_waits_goes_on_in_steps() {
     every_way(|way| {
         let game = way.load("fn later(fail) { wait(0.5)\n if fail { throw \"late\" }\n return time.frame }")?;

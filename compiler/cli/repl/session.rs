@@ -258,7 +258,8 @@ impl Session {
         let mut status = thread.run(u64::MAX).map_err(report)?;
         while status != Status::Finished {
             if self.flags.is_interrupted.load(Relaxed) {
-                return Err(self.flags.report("interrupted; the statement will go on if its wait ever ends"));
+                thread.stop().map_err(report)?;
+                return Err(self.flags.report("the script was interrupted"));
             } else if !world.has_work() {
                 return Err(self
                     .flags

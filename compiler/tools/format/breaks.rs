@@ -112,9 +112,10 @@ impl Layout<'_> {
     }
 
     fn open(&mut self, opener: usize) {
-        let (_, closer) = self.bracket(opener);
+        let (holds, closer) = self.bracket(opener);
         let inside = self.outermost(opener + 1..closer);
-        if inside.is_empty() {
+        let would_be_lopsided = holds == Holds::List && self.is_pinned[closer] && self.pieces[closer].line_ends == 0;
+        if inside.is_empty() || would_be_lopsided {
             return;
         }
         self.break_before(opener + 1);

@@ -63,6 +63,7 @@ fn comments() {
     check("fn f(){a();b()} // both", "fn f() { a(); b() }  // both\n");
     check("if a // why\n{\nb()\n// last\n}", "if a {  // why\n    b()\n    // last\n}\n");
     check("if a { b() } // one\nelse { c() } // two", "if a { b() }  // one\nelse { c() }  // two\n");
+    check("a = [1,\n2] // two", "a = [1,\n    2]  // two\n");
     check("f(a/* x */,\nb // y\n)", "f(\n    a /* x */,\n    b,  // y\n)\n");
     check("print(\"{a /* in */}\")", "print(\"{a /* in */}\")\n");
 }

@@ -120,6 +120,17 @@ impl Thread {
         status.inspect_err(|failure| self.failure = Some(failure.clone()))
     }
 
+    /// Ends the call. One that waits is stopped as by a script's `stop()`, so its `finally` blocks run; any other is only dropped.
+    pub fn stop(self) -> Result<()> {
+        if !self.has_begun || self.run.is_some() {
+            return Ok(());
+        }
+        let mut running = self.world.begin_running(None, u64::MAX)?;
+        running.with(|core| core.threads.push(Task::Stop(self.raw(core))));
+        running.drive();
+        running.failure.take().map_or(Ok(()), Err)
+    }
+
     /// What the function gave, once it has finished.
     pub fn result(&self) -> Option<Value> {
         self.world.home().access(|core| core.result_of(self.raw(core))).filter(|_| self.failure.is_none())

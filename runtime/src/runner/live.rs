@@ -21,12 +21,16 @@ impl Live {
     pub fn watching(mut loader: Box<dyn Loader>, mut has_changed: HasChanged) -> Live {
         // A file may have been saved before it was followed, so the first frame looks in any case.
         let mut is_due = has_changed(Some(&loader.source_files())) | true;
+        let mut last = Reload::Done;
         let between_frames = Box::new(move |world: &mut World| {
             if std::mem::take(&mut is_due) | has_changed(None) {
                 let began = Instant::now();
-                if reload(world, &mut *loader, Edit::Files) {
-                    let _ = writeln!(std::io::stderr(), "reloaded in {} ms", began.elapsed().as_millis());
-                }
+                let outcome = reload(world, &mut *loader, Edit::Files);
+                let _ = match (std::mem::replace(&mut last, outcome), outcome) {
+                    (_, Reload::Done) => writeln!(std::io::stderr(), "reloaded in {} ms", began.elapsed().as_millis()),
+                    (Reload::Refused, Reload::Needless) => writeln!(std::io::stderr(), "the scripts are as they were"),
+                    _ => Ok(()),
+                };
                 is_due = has_changed(Some(&loader.source_files()));
             }
         });
@@ -42,13 +46,20 @@ impl Live {
     }
 }
 
-/// Gives whether the program has changed. Mistakes are shown, but are not the run's errors.
-fn reload(world: &mut World, loader: &mut dyn Loader, edit: Edit) -> bool {
+#[derive(Clone, Copy)]
+enum Reload {
+    Needless,
+    Done,
+    Refused,
+}
+
+/// Mistakes are shown, but are not the run's errors.
+fn reload(world: &mut World, loader: &mut dyn Loader, edit: Edit) -> Reload {
     let outcome = loader.revise(edit, &world.image.tables.host).and_then(|revision| {
         revision.map(|revision| Ok((world.reload(loader, &revision)?, revision.warnings))).transpose()
     });
     let text = match &outcome {
-        Ok(None) => return false,
+        Ok(None) => return Reload::Needless,
         Ok(Some((report, warnings))) => {
             let warnings = if matches!(edit, Edit::Nothing) { "" } else { warnings };
             report.notes().fold(warnings.to_owned(), |text, note| format!("{text}warning: {note}\n"))
@@ -62,5 +73,5 @@ fn reload(world: &mut World, loader: &mut dyn Loader, edit: Edit) -> bool {
     };
     world.console.flush();
     let _ = std::io::stderr().write_all(text.as_bytes());
-    outcome.is_ok()
+    if outcome.is_ok() { Reload::Done } else { Reload::Refused }
 }

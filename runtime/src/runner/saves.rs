@@ -29,7 +29,11 @@ pub fn begin(world: &mut World, options: &Options) -> Result<Option<Destination>
 fn load(world: &mut World, path: &str) -> Result<(), String> {
     let cannot = |why: &dyn std::fmt::Display| format!("cannot load {path}: {why}");
     // A device such as /dev/zero has no end.
-    if !std::fs::metadata(path).map_err(|error| cannot(&error.kind()))?.is_file() {
+    let about = std::fs::metadata(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => cannot(&"there is no such file"),
+        kind => cannot(&kind),
+    })?;
+    if !about.is_file() {
         return Err(cannot(&"it is not a file"));
     }
     let bytes = std::fs::read(path).map_err(|error| cannot(&error.kind()))?;
