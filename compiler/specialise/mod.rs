@@ -120,6 +120,7 @@ impl Specialiser {
             }
             if !hints.take_news() {
                 exits.extend(made.table);
+                builder.body.sink_count_stores(cog_runtime::abi::FUEL);
                 plan.profile.iter().for_each(|profile| profile.wrap(&mut builder, root.start()));
                 return Some(builder.body);
             }

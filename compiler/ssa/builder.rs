@@ -54,14 +54,8 @@ impl Builder {
         self.body.ty(value)
     }
 
-    fn add_node(&mut self, node: Node, home: Block) -> V {
-        self.body.nodes.push(node);
-        self.body.homes.push(home);
-        V::new(self.body.nodes.len() - 1)
-    }
-
     fn place(&mut self, op: Op, ty: Type, operands: &[V]) -> V {
-        let value = self.add_node(node(op, ty, operands), self.current);
+        let value = self.body.add_node(node(op, ty, operands), self.current);
         self.body.blocks[self.current.index()].nodes.push(value);
         value
     }
@@ -125,7 +119,7 @@ impl Builder {
     pub fn constant(&mut self, ty: Type, bits: u128) -> V {
         let key = node(Op::Constant(bits), ty, &[]);
         self.constants.get(&key).copied().unwrap_or_else(|| {
-            let value = self.add_node(key, Body::ENTRY);
+            let value = self.body.add_node(key, Body::ENTRY);
             self.constants.insert(key, value);
             value
         })
@@ -133,7 +127,7 @@ impl Builder {
 
     /// A constant that is not known yet. `Body::fill_in` must give it before the body is lowered.
     pub fn int_to_come(&mut self) -> V {
-        self.add_node(node(Op::Placeholder, Type::Int, &[]), Body::ENTRY)
+        self.body.add_node(node(Op::Placeholder, Type::Int, &[]), Body::ENTRY)
     }
 
     pub fn int(&mut self, int: i64) -> V {
@@ -328,7 +322,7 @@ impl Builder {
     }
 
     pub fn parameter(&mut self, block: Block, ty: Type) -> V {
-        let value = self.add_node(node(Op::Parameter, ty, &[]), block);
+        let value = self.body.add_node(node(Op::Parameter, ty, &[]), block);
         self.body.blocks[block.index()].parameters.push(value);
         value
     }

@@ -10,6 +10,7 @@
 mod builder;
 mod dump;
 mod fold;
+mod sink;
 mod usage;
 mod verify;
 mod words;
@@ -217,15 +218,21 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn fill_in(&mut self, to_come: V, int: usize) {
-        self.nodes[to_come.index()].op = Op::Constant(int as u128);
-    }
-
     pub const ENTRY: Block = Block(0);
     pub const WORLD: V = V(0);
 
     pub fn node(&self, value: V) -> Node {
         self.nodes[value.index()]
+    }
+
+    fn add_node(&mut self, node: Node, home: Block) -> V {
+        self.nodes.push(node);
+        self.homes.push(home);
+        V::new(self.nodes.len() - 1)
+    }
+
+    pub fn fill_in(&mut self, to_come: V, int: usize) {
+        self.nodes[to_come.index()].op = Op::Constant(int as u128);
     }
 
     pub fn ty(&self, value: V) -> Type {

@@ -38,13 +38,18 @@ impl Body {
         })
     }
 
-    pub(super) fn successors(&self, block: Block) -> Vec<Block> {
-        let mut successors = match &self.block(block).end {
+    /// Where its end leads, other than to an exit.
+    pub(super) fn branches_of(&self, block: Block) -> Vec<Block> {
+        match &self.block(block).end {
             End::Jump(edge) => vec![edge.to],
             End::Branch(_, yes, no) => vec![*yes, *no],
             End::Table(_, blocks) => blocks.clone(),
             End::Open | End::Exit(_) | End::Return(_) => Vec::new(),
-        };
+        }
+    }
+
+    pub(super) fn successors(&self, block: Block) -> Vec<Block> {
+        let mut successors = self.branches_of(block);
         successors.extend(self.exits_of(block).map(|exit| self.exits[exit.index()].edge.to));
         successors
     }
