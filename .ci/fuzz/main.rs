@@ -22,5 +22,7 @@ libfuzzer_sys::fuzz_target!(
             std::fs::write(here.join(format!("corpus/{}/sample-{index}", TARGET.name)), sample).unwrap();
         }
     },
-    |input: &[u8]| _ = (TARGET.run)(input)
+    |input: &[u8]| {
+        (TARGET.run)(input);
+    }
 );

@@ -200,6 +200,7 @@ impl<'w> Encoder<'w> {
 
     fn state(&mut self, state: Object) -> Result<(), Refusal> {
         self.out.byte(code::STATE);
+        self.mentions.has_state = true;
         let place = self.numbering.place_of(state.cell());
         if let Some(number) = place.checked_sub(1) {
             self.out.number(number.into());

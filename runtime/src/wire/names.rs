@@ -90,6 +90,7 @@ impl Met {
 pub struct Mentions {
     pub layouts: Met,
     pub functions: Met,
+    pub has_state: bool,
 }
 
 /// The kinds of layout.
@@ -103,6 +104,7 @@ impl Encoder<'_> {
     /// The tables that go before the values. `own` is the unit of the script that is sending.
     pub fn names(&mut self, own: Option<UnitId>) -> Writer {
         let (catalogue, mut names, mut units) = (self.world.catalogue(), Writer::default(), Met::default());
+        own.filter(|_| self.mentions.has_state).inspect(|own| _ = units.number(own.index()));
         let mut write_key = |names: &mut Writer, unit: Option<UnitId>, key: u64| {
             // Whatever code there is, the two scripts must be the same.
             own.inspect(|own| _ = units.number(own.index()));

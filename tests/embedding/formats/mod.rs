@@ -162,6 +162,15 @@ fn bytes_cannot_ask_for_more_than_they_pay_for() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn whatever_a_message_brings_can_be_sent_on() -> Result<()> {
+    let script = Engine::new().load_source("main", "var lives = 3")?;
+    let only_its_state = [&[1, 0][..], &script.fingerprint().to_bytes(), &[0, 0, 16, 0]].concat();
+    let bytes = sealed(b"COGW", &only_its_state);
+    assert_eq!(script.to_wire(&script.from_wire(&bytes)?)?, bytes);
+    Ok(())
+}
+
 /// A crash here is generated code trusting something that the audit let through.
 #[test]
 fn a_forged_message_is_refused_or_safe_to_use() {
