@@ -90,10 +90,7 @@ fn another_target() {
     check_all(&seeds, |&seed| {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("ported_{seed}.cog"));
         std::fs::write(&path, generate(seed)).unwrap();
-        let output = run(&path, Mode::Generic)?.stdout;
-        let markers: String = output.lines().map(|line| format!("\n// expect: {line}")).collect();
-        std::fs::write(&path, generate(seed) + &markers).unwrap();
-        support::check_script(&path, Mode::Ported).map_err(|why| format!("{}: {why}", path.display()))?;
+        support::compare_with_ported(&path).map_err(|why| format!("{}: {why}", path.display()))?;
         std::fs::remove_file(&path).map_err(|error| error.to_string())
     });
 }

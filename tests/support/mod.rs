@@ -72,6 +72,18 @@ pub fn check_script(path: &Path, mode: Mode) -> Result<(), String> {
     judge::check_reports(&script, &outcome, Kind::Warning)
 }
 
+/// For a script without markers: another target must do just what this machine does.
+pub fn compare_with_ported(path: &Path) -> Result<(), String> {
+    let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
+    let (program, script) = (folder.path().join("case.exe"), Script::read(path)?);
+    judge::check_status(&execute(cogc().arg("build").arg(path).arg("-o").arg(&program).args(ported::flags()))?, 0)?;
+    let (here, there) = (execute(cogc().arg("run").arg(path))?, execute(&mut ported::runner(&program))?);
+    if (there.status, &there.stdout) != (here.status, &here.stdout) {
+        return Err(format!("there it gave {there:?}, and here {here:?}"));
+    }
+    ported::compare_saves(&script, path, &program)
+}
+
 fn check_built(script: &Script, path: &Path, is_ported: bool) -> Result<(), String> {
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
     let program = folder.path().join("case.exe");

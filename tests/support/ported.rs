@@ -31,7 +31,7 @@ pub fn runner(program: &Path) -> Command {
     command
 }
 
-/// The program must print the same and save the same bytes there as its script does here.
+/// The program must print the same and save the same bytes there as its script does when built for this machine.
 pub fn compare_saves(script: &Script, path: &Path, program: &Path) -> Result<(), String> {
     let save = program.with_file_name("slot");
     let saving = |command: &mut Command| -> Result<(Outcome, Option<Vec<u8>>), String> {
@@ -44,10 +44,12 @@ pub fn compare_saves(script: &Script, path: &Path, program: &Path) -> Result<(),
         let _ = std::fs::remove_file(&save);
         Ok((outcome, bytes))
     };
-    let (here, saved_here) = saving(cogc().arg("run").arg(path).args(&script.build_flags))?;
+    // Not `cogc run`: its saves mean the same, but keep locals that specialised code has no more use for.
+    let native = program.with_file_name("native");
+    execute(cogc().arg("build").arg(path).arg("-o").arg(&native).args(&script.build_flags))?;
+    let (here, saved_here) = saving(&mut Command::new(native))?;
     let (there, saved_there) = saving(&mut runner(program))?;
-    // Here, standard error starts with the compiler's warnings.
-    if (there.status, &there.stdout) != (here.status, &here.stdout) || !here.stderr.ends_with(&there.stderr) {
+    if there != here {
         return Err(format!("there it gave {there:?}, and here {here:?}"));
     }
     if saved_here.is_none() && here.status == 0 {
