@@ -7,30 +7,11 @@ use super::Outliner;
 use super::digest::Digest;
 use crate::ir::{FunctionId, FunctionKind, LayoutKind, Op, Operand};
 use cog_runtime::image::FirstValue;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-#[derive(Default)]
-pub struct Dependence {
-    /// The digest of each function alone, and the others that it depends on.
-    read: FxHashMap<FunctionId, (Digest, Vec<FunctionId>)>,
-}
-
-impl Dependence {
-    pub(super) fn digest(&mut self, outliner: &Outliner, first: FunctionId) -> Digest {
-        let (mut digest, mut pending, mut seen) = (Digest(0), vec![first], FxHashSet::default());
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                let (own, used) = self.read.entry(id).or_insert_with(|| outliner.read(id));
-                digest = digest.and(*own);
-                pending.extend(&*used);
-            }
-        }
-        digest
-    }
-}
+use rustc_hash::FxHashSet;
 
 impl Outliner<'_> {
-    fn read(&self, id: FunctionId) -> (Digest, Vec<FunctionId>) {
+    /// The digest of the function alone, and the others that it depends on.
+    pub(super) fn dependence(&self, id: FunctionId) -> (Digest, Vec<FunctionId>) {
         let (function, mut digest, mut used) = (&self.program.functions[id.index()], Digest(0), Vec::new());
         let mut runs_values = None;
         for (_, op) in function.ops() {

@@ -3,6 +3,8 @@
 use super::Outliner;
 use crate::ir::{Constant, ConstantId, FunctionId, LayoutId, LayoutKind, Op, Test};
 use cog_runtime::abi::{portable_bits, portable_part_bits};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hash;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Digest(pub u64);
@@ -16,6 +18,23 @@ impl Digest {
     pub fn and(self, more: impl Into<u64>) -> Digest {
         let mixed = (self.0.rotate_left(23) ^ more.into() ^ 0x243F_6A88_85A3_08D3).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Digest(mixed ^ mixed >> 29)
+    }
+
+    /// Of `first` and all that it leads to. `read` gives the digest of one thing alone and what that names, which `known` keeps.
+    pub fn of_reachable<T: Copy + Eq + Hash>(
+        first: T,
+        known: &mut FxHashMap<T, (Digest, Vec<T>)>,
+        read: impl Fn(T) -> (Digest, Vec<T>),
+    ) -> Digest {
+        let (mut digest, mut pending, mut seen) = (Digest(0), vec![first], FxHashSet::default());
+        while let Some(thing) = pending.pop() {
+            if seen.insert(thing) {
+                let (own, named) = known.entry(thing).or_insert_with(|| read(thing));
+                digest = digest.and(*own);
+                pending.extend(&*named);
+            }
+        }
+        digest
     }
 }
 

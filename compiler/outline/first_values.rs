@@ -5,12 +5,12 @@
 
 use super::Outliner;
 use super::code::blank;
-use super::dependence::Dependence;
 use super::digest::Digest;
 use crate::ir::{Constant, Function, FunctionId, FunctionKind, Handler, HandlerId, HandlerKind, Instruction};
 use crate::ir::{LayoutId, LayoutKind, Op, Operand, Pc, Reg, Signature, UnitId};
 use cog_runtime::builtins::Effect;
 use cog_runtime::image::FirstValue;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// The operations that leave one field's first value in `value`.
@@ -81,9 +81,10 @@ impl Outliner<'_> {
                 }
             }
         }
-        let mut dependence = Dependence::default();
+        let mut known = FxHashMap::default();
         for (layout, slot, function) in computed {
-            self.outline.layouts[layout.index()].fields[slot as usize].digest = dependence.digest(self, function).0;
+            let digest = Digest::of_reachable(function, &mut known, |id| self.dependence(id));
+            self.outline.layouts[layout.index()].fields[slot as usize].digest = digest.0;
         }
     }
 

@@ -9,7 +9,7 @@ use crate::cog::syntax::tree::{Statement, StatementKind};
 use crate::outline::Digest;
 use crate::source::SourceId;
 use cog_runtime::declarations::Declarations;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 type Named<'p> = (SourceId, &'p str);
 
@@ -81,18 +81,9 @@ impl<'p> Spellings<'p> {
 
     /// Of a constant or a class.
     pub fn digest(&mut self, source: SourceId, name: &'p str) -> u64 {
-        let (mut digest, mut pending, mut seen) = (Digest(0), vec![(source, name)], FxHashSet::default());
-        while let Some(named) = pending.pop() {
-            if !seen.insert(named) {
-                continue;
-            }
-            if !self.read.contains_key(&named) {
-                self.read.insert(named, self.read(named));
-            }
-            let (own, mentioned) = &self.read[&named];
-            digest = digest.and(*own);
-            pending.extend(mentioned);
-        }
+        let mut known = std::mem::take(&mut self.read);
+        let digest = Digest::of_reachable((source, name), &mut known, |named| self.read(named));
+        self.read = known;
         digest.0
     }
 }
