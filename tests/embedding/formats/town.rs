@@ -17,7 +17,7 @@ const FILES: [(&str, &str); 6] = [
 
 struct Gate;
 
-/// Gives the game after the frame in which it saves, and that save. The log has only what came after it.
+/// Gives the game after the frame in which it saves, and that save. The log has that frame.
 fn play_until_saved(way: &Way) -> Result<(Game, cogc::Script, Vec<u8>)> {
     let paths = FILES.map(|(name, text)| way.write(name, text));
     let (gate, saved) = (Arc::new(Gate), Arc::new(Mutex::new(Vec::new())));
