@@ -12,7 +12,7 @@ mod modes_agree {
     mod templates;
 }
 
-use modes_agree::generator::{LAST_LINE, generate};
+use modes_agree::generator::{LAST_LINE, Size, generate};
 use modes_agree::shrink::shrink;
 use std::path::Path;
 use std::process::Command;
@@ -27,13 +27,23 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
 
+fn chosen_seeds() -> Vec<u64> {
+    (setting("COG_RANDOM_SEED", 0)..).take(setting("COG_RANDOM_COUNT", 40) as usize).collect()
+}
+
+/// Of each hundred programs, `COG_RANDOM_LARGE` are large, spread evenly.
+fn program(seed: u64) -> String {
+    let large = setting("COG_RANDOM_LARGE", 75);
+    generate(seed, if seed % 100 * large % 100 < large { Size::Large } else { Size::Small })
+}
+
 fn run(path: &Path, mode: Mode) -> Result<Outcome, String> {
     if mode != Mode::Aot {
         return execute(cogc().arg("run").arg(path).args(mode.flags()));
     }
-    let program = path.with_extension(std::env::consts::EXE_EXTENSION);
-    let built = execute(cogc().arg("build").arg(path).arg("-o").arg(&program))?;
-    let ran = if built.status == 0 { execute(&mut Command::new(&program))? } else { return Ok(built) };
+    let executable = path.with_extension(std::env::consts::EXE_EXTENSION);
+    let built = execute(cogc().arg("build").arg(path).arg("-o").arg(&executable))?;
+    let ran = if built.status == 0 { execute(&mut Command::new(&executable))? } else { return Ok(built) };
     Ok(Outcome { stderr: built.stderr + &ran.stderr, ..ran })
 }
 
@@ -59,16 +69,14 @@ fn disagreement(path: &Path, modes: &[Mode]) -> Result<Option<(Mode, String)>, S
 
 #[test]
 fn random_programs_give_one_output_in_every_mode() {
-    let first = setting("COG_RANDOM_SEED", 0);
-    let seeds: Vec<u64> = (first..).take(setting("COG_RANDOM_COUNT", 40) as usize).collect();
-    check_all(&seeds, |&seed| {
+    check_all(&chosen_seeds(), |&seed| {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("random.cog");
         let compare = |source: &str, modes: &[Mode]| {
             std::fs::write(&path, source).unwrap();
             disagreement(&path, modes)
         };
-        let source = generate(seed);
+        let source = program(seed);
         let (source, why) = match compare(&source, &MODES) {
             Ok(None) => return Ok(()),
             Ok(Some((mode, how))) => {
@@ -86,10 +94,9 @@ fn random_programs_give_one_output_in_every_mode() {
 #[test]
 #[ignore = "needs an emulator: see tools/test-target"]
 fn another_target() {
-    let seeds: Vec<u64> = (setting("COG_RANDOM_SEED", 0)..).take(setting("COG_RANDOM_COUNT", 40) as usize).collect();
-    check_all(&seeds, |&seed| {
+    check_all(&chosen_seeds(), |&seed| {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("ported_{seed}.cog"));
-        std::fs::write(&path, generate(seed)).unwrap();
+        std::fs::write(&path, program(seed)).unwrap();
         support::compare_with_ported(&path).map_err(|why| format!("{}: {why}", path.display()))?;
         std::fs::remove_file(&path).map_err(|error| error.to_string())
     });

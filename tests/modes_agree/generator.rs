@@ -6,27 +6,56 @@ pub const LAST_LINE: &str = "finished";
 
 const PREAMBLE: &str = include_str!("preamble.cog");
 
-pub fn generate(seed: u64) -> String {
-    let mut generator = Generator { state: seed, functions: 0, names: 0 };
-    let mut source = PREAMBLE.to_owned();
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    /// Under half the cost, for a long search.
+    Small,
+    Large,
+}
+
+pub fn generate(seed: u64, size: Size) -> String {
+    let mut generator = Generator { state: seed, size, functions: 0, names: 0 };
+    let mut source = String::new();
     let scope = Scope { depth: 0, size: 2, counters: 0, can_jump: false, can_return: true, is_sealed: false };
-    for index in 0..1 + generator.below(2) {
+    let (functions, driver, depth) = match size {
+        Size::Small => (generator.below(4) / 3, templates::SMALL_DRIVER, 1),
+        Size::Large => (1 + generator.below(2), templates::LARGE_DRIVER, 2),
+    };
+    for index in 0..functions {
         // The first is small enough to inline anywhere.
         let body = [templates::LOCALS, &"$s".repeat(1 + index), "return $n\n"].concat();
         let body = generator.expand(&body, Scope { depth: index, ..scope });
         source += &format!("\nfn f{index}(turn, n, p, q, list) {{\n{body}}}\n");
         generator.functions += 1;
     }
-    let body = ["var n = 1\n", templates::LOCALS, templates::DRIVER].concat();
-    let body = generator.expand(&body, Scope { depth: 2, can_return: false, ..scope });
+    let body = ["var n = 1\n", templates::LOCALS, driver].concat();
+    let body = generator.expand(&body, Scope { depth, can_return: false, ..scope });
     // Two threads in one loop change each other's values at every wait.
     let start = generator.expand("«drive()¦drive()¦var other = thread drive()\ndrive()\nawait other»", scope);
-    let state = "digest, score, count, surprise, units, record, ints, floats, mixed, table, ship";
-    source + &format!("\nfn drive() {{\n{body}}}\n{start}\nwait(0)\nprint({state})\nprint(\"{LAST_LINE}\")\n")
+    with_preamble(source + &format!("\nfn drive() {{\n{body}}}\n{start}\nwait(0)\n"))
+}
+
+/// Puts first what the code uses of the preamble, and prints those variables last. The rest would only cost time.
+fn with_preamble(mut source: String) -> String {
+    let mut variables = Vec::new();
+    for line in PREAMBLE.lines().rev().filter(|line| !line.starts_with("//")) {
+        let mut declared = words(line);
+        let (keyword, name) = (declared.next(), declared.next());
+        if words(&source).any(|word| Some(word) == name) {
+            source = format!("{line}\n{source}");
+            variables.extend(name.filter(|_| keyword == Some("var")));
+        }
+    }
+    source + &format!("print({})\nprint(\"{LAST_LINE}\")\n", variables.join(", "))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric())
 }
 
 struct Generator {
     state: u64,
+    size: Size,
     /// How many have been written, and so may be called.
     functions: usize,
     names: usize,
@@ -119,7 +148,7 @@ impl Generator {
                 index => format!("i{index}"),
             },
             "r" => {
-                let period = 5 + self.below(35);
+                let period = if self.size == Size::Small { 3 + self.below(12) } else { 5 + self.below(35) };
                 format!("turn % {period} == {}", period - 1)
             }
             "k" if self.functions == 0 => self.expand("p.bump($n)", smaller),

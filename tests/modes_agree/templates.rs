@@ -1,7 +1,7 @@
 //! What random programs are made of. `Generator::fill` says what each `$` hole stands for, and `«a¦b»` is a or b.
 //!
 //! Most values are numbers, so that loops are worth specialising. Other types live in their own places, and a null or a
-//! vector now and then reaches the arithmetic; the errors that follow are caught and digested, so they must agree too.
+//! vector now and then reaches the arithmetic; the errors that follow are caught and printed, so they must agree too.
 //! Nothing grows without bound: functions call only earlier ones, and stored text is cut short.
 
 pub type Choices = &'static [&'static str];
@@ -88,7 +88,7 @@ pub const STATEMENTS: Choices = &[
     "«word¦ship.name» = $t.slice(-9)",
     "if word.length < 50 { word += «\"a\"¦\"é\"¦$i» }",
     "«at = $v¦ship.at = $v¦at.y += $n¦ship.at.x = $n»",
-    "count «+= $i¦= $n¦^= $i»",
+    "count «+= $i¦= $p¦= $n + $p¦^= $i»",
     "kept[«0¦1»] = «k => { $p += k; return $N }¦k => k - $N¦units[«0¦1»].bump¦abs»",
     "$p = list.«map(k => k - $N)[1]¦filter(k => k > $N).length¦copy().sort((a, b) => b - a)[0]»",
     "try { see($?) } catch e { see(e) }",
@@ -142,7 +142,7 @@ pub const COMPOUND_STATEMENTS: Choices = &[
     "{\nvar sum$u = $n\nvar add$u = (k, by = 2) => { sum$u += k * by; $p = sum$u }\nadd$u($n)\n$sadd$u(1, $n)\n\
      «if $r { kept[0] = k => sum$u }\n¦»x = sum$u\n}",
     "{\nfn down$u(k) {\nif k <= 0 { return $N }\nreturn down$u(k - 1) «+¦*» $N\n}\ny = down$u($#)\n}",
-    "{\nvar typed$u: «int¦float¦float?» = $n\n$styped$u += $n\nx = typed$u\n}",
+    "{\nvar typed$u: «int¦float¦float?» = «$p¦$i¦$n + $p»\n$styped$u += $n\nx = typed$u\n}",
 ];
 
 /// Not for `finally` or a stored closure, where nothing may wait.
@@ -163,18 +163,28 @@ pub const LOCALS: &str = "var x = «0¦1¦0.5»\nvar y = «0.5¦n»\nvar odd = 0
 
 /// A loop that survives the errors of its turns. Starting afresh now and then keeps one nan or null from spoiling all
 /// the turns after it.
-pub const DRIVER: &str = "var p = «units[0]¦units[1]¦units[2]¦record»
+pub const LARGE_DRIVER: &str = "var p = «units[0]¦units[1]¦units[2]¦record»
 var q = «units[0]¦units[1]¦units[2]¦record»
 var list = «ints¦floats¦[1, 2, 3, 4]»
 for turn in range(«40¦70¦70¦130¦130¦260») {
 try {
 $s$s$s} catch e { see(e) }
 if turn % 16 == 15 {
-see([x, y, n, odd, word, at])
-see([score, p, q, list])
+see([x, y, n, odd, word, at, score, p, q, list, x is int, y is int])
 x = turn; y = 0.5; n = 2; score = 0; word = \"w\"; at = Vec3.up; ship.at = at; ship.name = word
 p.a = 1; p.b = 2; q.a = 3; q.b = 0.25; record.a = 5; record.odd = 0; list[turn >> 4 & 3] = turn
 }
 }
-print(x, y, n, odd, word, at, digest)
+print(x, y, n, odd, word, at)
+";
+
+/// Its loop is too short to need a fresh start.
+pub const SMALL_DRIVER: &str = "var p = «units[0]¦units[1]¦record»
+var q = «p¦units[1]¦record»
+var list = «ints¦floats»
+for turn in range(«24¦42») {
+try {
+$s$s} catch e { print(e) }
+«print(x, y)\n¦¦»}
+print(x, y, x is int, n, odd, word, at, p, q, list)
 ";
