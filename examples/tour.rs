@@ -57,7 +57,7 @@ fn host_functions() -> Result<()> {
     engine.constant("GRAVITY", 10)?;
     engine.typed_function("fn cheer(name, times = 2)", |name: String, times: usize| name.repeat(times))?;
     // A leaf is the quickest kind. It cannot run scripts.
-    engine.leaf("fn terrain.height(x: float) -> float", |x: f64| x / 2.0)?;
+    engine.typed_leaf("fn terrain.height(x: float) -> float", |x: f64| x / 2.0)?;
     // The script can catch an `Err`.
     engine.typed_function("fn save(slot)", |slot: u8| if slot < 3 { Ok(()) } else { Err("no such slot") })?;
 

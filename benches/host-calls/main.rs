@@ -59,7 +59,7 @@ fn race(title: &str, cog: Case, lua: Case) -> Outcome<()> {
 
 fn main() -> Outcome<()> {
     let engine = Engine::new();
-    engine.leaf("fn leaf_add(a, b) -> int", |a: i64, b: i64| a + b)?;
+    engine.typed_leaf("fn leaf_add(a, b) -> int", |a: i64, b: i64| a + b)?;
     engine.function("fn add(a, b)", |call| match call.args[..] {
         [Value::Integer(a), Value::Integer(b)] => Ok(a + b),
         _ => Err("add takes two ints"),

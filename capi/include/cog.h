@@ -47,7 +47,7 @@ typedef struct CogThread CogThread;
 // UTF-8 that ends with a zero byte. It is borrowed for the call.
 typedef const char *CogCString;
 
-// The type of a value. From `COG_STRING` on, a value holds a handle. Later versions may add such types.
+// The type of a value. From `COG_TYPE_STRING` on, a value holds a handle. Later versions may add such types.
 typedef uint32_t CogType;
 
 // What a value holds. Its `type` says which member.
@@ -55,7 +55,7 @@ typedef union CogPayload {
   bool boolean;
   int64_t integer;
   double number;
-  // x, y, and for `COG_VEC3`, z.
+  // x, y, and for `COG_TYPE_VEC3`, z.
   float vector[3];
   // Private to the library.
   const void *handle;
@@ -72,13 +72,16 @@ typedef struct CogValue {
 //
 // `*result` starts as null, and the library takes ownership of what is left there. To fail, return an
 // error, which the library also takes. The script can catch its message.
-typedef struct CogError *(*CogFunction)(void *user, const struct CogValue *args, size_t count, struct CogValue *result);
+typedef struct CogError *(*CogHostFunction)(void *user,
+                                            const struct CogValue *args,
+                                            size_t count,
+                                            struct CogValue *result);
 
 // Frees user data. It may be null. It is called once, on any OS thread: when the engine and all its scripts
 // and threads have been freed, when a sink is replaced, or at once if the call that was given it fails.
 typedef void (*CogDestructor)(void *user);
 
-// One of `COG_LOG_*`.
+// One of `COG_LOG_*`. Later versions may add levels.
 typedef uint32_t CogLogLevel;
 
 // Borrowed UTF-8 with a length. It does NOT end with a zero byte, and may contain some. `data` is never null.
@@ -108,7 +111,7 @@ typedef struct CogPlace {
   uint32_t column;
 } CogPlace;
 
-// Where a thread stands after `cog_thread_run`.
+// Where a thread stands after `cog_thread_run`. Later versions may add values.
 typedef uint32_t CogStatus;
 
 // Bytes that the library made. Leave its fields as they are, and release it with `cog_bytes_drop`.
@@ -167,32 +170,32 @@ typedef struct CogFingerprint {
 // It is in a `wait` or the like. It goes on by itself, as the engine is stepped.
 #define COG_STATUS_WAITING 2
 
-#define COG_NULL 0
+#define COG_TYPE_NULL 0
 
-#define COG_BOOL 1
+#define COG_TYPE_BOOL 1
 
-#define COG_INT 2
+#define COG_TYPE_INT 2
 
-#define COG_FLOAT 3
+#define COG_TYPE_FLOAT 3
 
-#define COG_VEC2 4
+#define COG_TYPE_VEC2 4
 
-#define COG_VEC3 5
+#define COG_TYPE_VEC3 5
 
-#define COG_STRING 6
+#define COG_TYPE_STRING 6
 
-#define COG_ARRAY 7
+#define COG_TYPE_ARRAY 7
 
-#define COG_MAP 8
+#define COG_TYPE_MAP 8
 
 // An instance of a class, an entity or a canvas.
-#define COG_OBJECT 9
+#define COG_TYPE_OBJECT 9
 
 // A function or a class.
-#define COG_FUNCTION 10
+#define COG_TYPE_FUNCTION 10
 
 // Something that the host can only hold and hand back, such as a script's thread.
-#define COG_OTHER 11
+#define COG_TYPE_OTHER 11
 
 #ifdef __cplusplus
 extern "C" {
@@ -203,7 +206,7 @@ extern "C" {
 // ownership of `user`.
 struct CogError *cog_engine_function(const struct CogEngine *engine,
                                      CogCString declaration,
-                                     CogFunction function,
+                                     CogHostFunction function,
                                      void *user,
                                      CogDestructor destroy);
 
@@ -211,7 +214,7 @@ struct CogError *cog_engine_function(const struct CogEngine *engine,
 // scripts, and must not wait for a lock held by anyone who uses the engine. The engine takes ownership of `user`.
 struct CogError *cog_engine_leaf(const struct CogEngine *engine,
                                  CogCString declaration,
-                                 CogFunction function,
+                                 CogHostFunction function,
                                  void *user,
                                  CogDestructor destroy);
 

@@ -12,7 +12,7 @@ use std::ffi::c_void;
 ///
 /// `*result` starts as null, and the library takes ownership of what is left there. To fail, return an
 /// error, which the library also takes. The script can catch its message.
-pub type CogFunction = Option<
+pub type CogHostFunction = Option<
     unsafe extern "C" fn(
         user: *mut c_void,
         args: *const CogValue,
@@ -25,7 +25,7 @@ pub type CogFunction = Option<
 /// and threads have been freed, when a sink is replaced, or at once if the call that was given it fails.
 pub type CogDestructor = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
-/// One of `COG_LOG_*`.
+/// One of `COG_LOG_*`. Later versions may add levels.
 pub type CogLogLevel = u32;
 /// `print` or `log.info`.
 pub const COG_LOG_INFO: CogLogLevel = 0;
@@ -72,7 +72,7 @@ impl Drop for UserData {
 const FEW: usize = 8;
 
 fn host_function(
-    function: CogFunction,
+    function: CogHostFunction,
     user: UserData,
 ) -> Result<impl Fn(&[Value]) -> Result<Value, String> + Send + Sync, Box<CogError>> {
     let function = required(function, "function")?;
@@ -101,7 +101,7 @@ fn host_function(
 pub extern "C" fn cog_engine_function(
     engine: Option<&CogEngine>,
     declaration: CogCString,
-    function: CogFunction,
+    function: CogHostFunction,
     user: *mut c_void,
     destroy: CogDestructor,
 ) -> Option<Box<CogError>> {
@@ -118,13 +118,13 @@ pub extern "C" fn cog_engine_function(
 pub extern "C" fn cog_engine_leaf(
     engine: Option<&CogEngine>,
     declaration: CogCString,
-    function: CogFunction,
+    function: CogHostFunction,
     user: *mut c_void,
     destroy: CogDestructor,
 ) -> Option<Box<CogError>> {
     attempt(|| {
         let function = host_function(function, UserData { pointer: user, destroy })?;
-        Ok(required(engine, "engine")?.0.untyped_leaf(declaration.read("declaration")?, function)?)
+        Ok(required(engine, "engine")?.0.leaf(declaration.read("declaration")?, function)?)
     })
 }
 

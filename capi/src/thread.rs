@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard};
 /// A call of a script's function, which the host runs a budget at a time. Using one while it runs is refused.
 pub struct CogThread(Mutex<Thread>);
 
-/// Where a thread stands after `cog_thread_run`.
+/// Where a thread stands after `cog_thread_run`. Later versions may add values.
 pub type CogStatus = u32;
 /// The function has returned, was stopped, or failed.
 pub const COG_STATUS_FINISHED: CogStatus = 0;

@@ -10,23 +10,23 @@ use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-/// The type of a value. From `COG_STRING` on, a value holds a handle. Later versions may add such types.
+/// The type of a value. From `COG_TYPE_STRING` on, a value holds a handle. Later versions may add such types.
 pub type CogType = u32;
-pub const COG_NULL: CogType = 0;
-pub const COG_BOOL: CogType = 1;
-pub const COG_INT: CogType = 2;
-pub const COG_FLOAT: CogType = 3;
-pub const COG_VEC2: CogType = 4;
-pub const COG_VEC3: CogType = 5;
-pub const COG_STRING: CogType = 6;
-pub const COG_ARRAY: CogType = 7;
-pub const COG_MAP: CogType = 8;
+pub const COG_TYPE_NULL: CogType = 0;
+pub const COG_TYPE_BOOL: CogType = 1;
+pub const COG_TYPE_INT: CogType = 2;
+pub const COG_TYPE_FLOAT: CogType = 3;
+pub const COG_TYPE_VEC2: CogType = 4;
+pub const COG_TYPE_VEC3: CogType = 5;
+pub const COG_TYPE_STRING: CogType = 6;
+pub const COG_TYPE_ARRAY: CogType = 7;
+pub const COG_TYPE_MAP: CogType = 8;
 /// An instance of a class, an entity or a canvas.
-pub const COG_OBJECT: CogType = 9;
+pub const COG_TYPE_OBJECT: CogType = 9;
 /// A function or a class.
-pub const COG_FUNCTION: CogType = 10;
+pub const COG_TYPE_FUNCTION: CogType = 10;
 /// Something that the host can only hold and hand back, such as a script's thread.
-pub const COG_OTHER: CogType = 11;
+pub const COG_TYPE_OTHER: CogType = 11;
 
 /// What a value holds. Its `type` says which member.
 #[repr(C)]
@@ -35,7 +35,7 @@ pub union CogPayload {
     boolean: bool,
     integer: i64,
     number: f64,
-    /// x, y, and for `COG_VEC3`, z.
+    /// x, y, and for `COG_TYPE_VEC3`, z.
     vector: [f32; 3],
     /// Private to the library.
     handle: *const c_void,
@@ -51,7 +51,7 @@ pub struct CogValue {
 
 impl Default for CogValue {
     fn default() -> CogValue {
-        CogValue { r#type: COG_NULL, r#as: CogPayload { integer: 0 } }
+        CogValue { r#type: COG_TYPE_NULL, r#as: CogPayload { integer: 0 } }
     }
 }
 
@@ -71,23 +71,23 @@ impl CogValue {
         let handle = CogPayload { handle: std::ptr::from_ref(value).cast() };
         let (r#type, r#as) = match *value {
             Value::Null => return CogValue::default(),
-            Value::Bool(boolean) => (COG_BOOL, CogPayload { boolean }),
-            Value::Integer(integer) => (COG_INT, CogPayload { integer }),
-            Value::Float(number) => (COG_FLOAT, CogPayload { number }),
-            Value::Vec2([x, y]) => (COG_VEC2, CogPayload { vector: [x, y, 0.0] }),
-            Value::Vec3(vector) => (COG_VEC3, CogPayload { vector }),
-            Value::String(_) => (COG_STRING, handle),
-            Value::Array(_) => (COG_ARRAY, handle),
-            Value::Map(_) => (COG_MAP, handle),
-            Value::Object(_) => (COG_OBJECT, handle),
-            Value::Function(_) => (COG_FUNCTION, handle),
-            _ => (COG_OTHER, handle),
+            Value::Bool(boolean) => (COG_TYPE_BOOL, CogPayload { boolean }),
+            Value::Integer(integer) => (COG_TYPE_INT, CogPayload { integer }),
+            Value::Float(number) => (COG_TYPE_FLOAT, CogPayload { number }),
+            Value::Vec2([x, y]) => (COG_TYPE_VEC2, CogPayload { vector: [x, y, 0.0] }),
+            Value::Vec3(vector) => (COG_TYPE_VEC3, CogPayload { vector }),
+            Value::String(_) => (COG_TYPE_STRING, handle),
+            Value::Array(_) => (COG_TYPE_ARRAY, handle),
+            Value::Map(_) => (COG_TYPE_MAP, handle),
+            Value::Object(_) => (COG_TYPE_OBJECT, handle),
+            Value::Function(_) => (COG_TYPE_FUNCTION, handle),
+            _ => (COG_TYPE_OTHER, handle),
         };
         CogValue { r#type, r#as }
     }
 
     fn has_handle(&self) -> bool {
-        (COG_STRING..=COG_OTHER).contains(&self.r#type)
+        (COG_TYPE_STRING..=COG_TYPE_OTHER).contains(&self.r#type)
     }
 
     fn handle(&self) -> Option<&Value> {
@@ -100,12 +100,12 @@ impl CogValue {
         // SAFETY: each arm reads only the member that the header assigns to its type.
         let plain = unsafe {
             match self.r#type {
-                COG_NULL => Value::Null,
-                COG_BOOL => Value::Bool(self.r#as.boolean),
-                COG_INT => Value::Integer(self.r#as.integer),
-                COG_FLOAT => Value::Float(self.r#as.number),
-                COG_VEC2 => Value::Vec2([self.r#as.vector[0], self.r#as.vector[1]]),
-                COG_VEC3 => Value::Vec3(self.r#as.vector),
+                COG_TYPE_NULL => Value::Null,
+                COG_TYPE_BOOL => Value::Bool(self.r#as.boolean),
+                COG_TYPE_INT => Value::Integer(self.r#as.integer),
+                COG_TYPE_FLOAT => Value::Float(self.r#as.number),
+                COG_TYPE_VEC2 => Value::Vec2([self.r#as.vector[0], self.r#as.vector[1]]),
+                COG_TYPE_VEC3 => Value::Vec3(self.r#as.vector),
                 other => {
                     let invalid = || refused(format!("this is not a valid value: its type is {other}"));
                     return self.handle().map(Cow::Borrowed).ok_or_else(invalid);

@@ -64,7 +64,7 @@ static CogError *last(void *, const CogValue *args, size_t count, CogValue *resu
 static void null_pointers() {
     CogValue value = cog_int(1);
     REFUSED(cog_script_global(nullptr, "x", &value), "'script' is a null pointer");
-    CHECK(value.type == COG_NULL);
+    CHECK(value.type == COG_TYPE_NULL);
     Game game;
     REFUSED(cog_engine_load(game.engine, nullptr, nullptr), "'path'");
     REFUSED(cog_engine_new_linked(nullptr, nullptr), "'program'");
@@ -87,7 +87,7 @@ static void strings_and_bad_values() {
     CogValue bad = cog_null();
     bad.type = 99;
     REFUSED(cog_value_to_string(bad, nullptr), "not a valid value");
-    bad.type = COG_ARRAY;
+    bad.type = COG_TYPE_ARRAY;
     REFUSED(cog_array_length(bad, nullptr), "not a valid value");
     CHECK(cog_value_equal(cog_int(2), cog_float(2)) && !cog_value_equal(cog_bool(true), cog_vec3(1, 2, 3)));
 }
@@ -103,7 +103,7 @@ static void containers_outlive_their_engine() {
     size_t length;
     OK(cog_map_set(map.value, cog_int(2), cog_vec3(1, 2, 3)));
     OK(cog_map_get(map.value, cog_int(2), &item.value));
-    CHECK(item.value.type == COG_VEC3 && item.value.as.vector[2] == 3);
+    CHECK(item.value.type == COG_TYPE_VEC3 && item.value.as.vector[2] == 3);
     OK(cog_map_keys(map.value, &keys.value));
     OK(cog_array_pop(keys.value, &item.value));
     OK(cog_map_remove(map.value, item.value));
@@ -181,7 +181,7 @@ static void limits_leave_the_engine_usable() {
 static void a_thread_waits_and_cannot_run_itself() {
     Game game;
     CogThread *thread;
-    CogFunction again = [](void *user, const CogValue *, size_t, CogValue *) {
+    CogHostFunction again = [](void *user, const CogValue *, size_t, CogValue *) {
         return cog_thread_run(*(CogThread **)user, 1, nullptr);
     };
     OK(cog_engine_function(game.engine, "fn again()", again, &thread, nullptr));
@@ -220,7 +220,7 @@ static void locked_writes_are_one_step() {
     while (!is_half_way) std::this_thread::yield();
     OK(cog_engine_invoke(game.engine, is_whole.value, nullptr, 0, &answer.value));
     physics.join();
-    CHECK(answer.value.type == COG_BOOL && answer.value.as.boolean);
+    CHECK(answer.value.type == COG_TYPE_BOOL && answer.value.as.boolean);
 }
 
 static void values_and_worlds_cross_as_bytes() {

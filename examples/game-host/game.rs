@@ -18,7 +18,7 @@ pub fn play(engine: &Engine) -> Result<Vec<String>> {
         move |position: Array| keep.lock().unwrap().push(position),
     )?;
     engine.typed_function("fn hud.show!(text)", move |text: String| screen.lock().unwrap().push(text))?;
-    engine.leaf("fn ground_height(x: float) -> float", |x: f64| x / 8.0)?;
+    engine.typed_leaf("fn ground_height(x: float) -> float", |x: f64| x / 8.0)?;
 
     let script = engine.load(SCRIPT)?;
     for _ in 0..10 {

@@ -306,7 +306,7 @@ mod in_a_host {
     fn a_client_comes_to_a_running_game_and_goes() -> cogc::Result<()> {
         let source = "var turns = 0\nfn patrol(speed) {\n    while true {\n        turns += speed\n        wait(0)\n    }\n}\nthread patrol(1)";
         let (project, engine) = (Project::new(source), Engine::new());
-        engine.leaf("fn twice(n)", |n: i64| 2 * n)?;
+        engine.typed_leaf("fn twice(n)", |n: i64| 2 * n)?;
         engine.typed_function("fn slow()", || 1)?;
         let (script, world) = (engine.load(project.path("game.cog"))?, engine.world());
         let server = DebugServer::listen(world, 0)?;

@@ -164,7 +164,7 @@ fn a_budget_ends_a_loop_of_host_calls() {
         let source = "fn general() { while true { ping() } }\nfn leaf() { while true { pong() } }";
         let game = way.load_with(source, &|engine| {
             engine.function("fn ping()", |_| ())?;
-            engine.leaf("fn pong()", || ())
+            engine.typed_leaf("fn pong()", || ())
         })?;
         assert_eq!([game.thread("general", &[])?.run(500)?, game.thread("leaf", &[])?.run(500)?], [Status::Paused; 2]);
         Ok(())

@@ -18,9 +18,9 @@ struct Player {
 }
 
 fn declare_game(engine: &Engine) -> Result<()> {
-    engine.leaf("fn getMapName()", || "mp_harbor")?;
+    engine.typed_leaf("fn getMapName()", || "mp_harbor")?;
     engine.typed_function("fn describe(n, loud: bool = false)", |n: f64, loud: bool| format!("{n} {loud}"))?;
-    engine.leaf("fn randomInt(n)", |n: i64| n + (1 << 32))?;
+    engine.typed_leaf("fn randomInt(n)", |n: i64| n + (1 << 32))?;
     engine
         .host_type::<Player>("type Player")?
         .getter("maxHealth: int", |player| *player.health.lock().unwrap())?

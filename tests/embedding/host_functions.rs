@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex};
 
 fn declare(engine: &Engine) -> Result<()> {
     engine.typed_function("fn greet(name, times = 2)", |name: String, times: usize| name.repeat(times))?;
-    engine.leaf("fn terrain.height(x: float, z: float = 0.5) -> float", |x: f64, z: f64| x + z)?;
-    engine.leaf("fn half(n)", |n: i64| if n % 2 == 0 { Ok(n / 2) } else { Err(format!("{n} is odd")) })?;
-    engine.leaf("fn liar(n) -> int", |n: i64| if n < 2500 { Value::from(n) } else { Value::from(0.5) })?;
+    engine.typed_leaf("fn terrain.height(x: float, z: float = 0.5) -> float", |x: f64, z: f64| x + z)?;
+    engine.typed_leaf("fn half(n)", |n: i64| if n % 2 == 0 { Ok(n / 2) } else { Err(format!("{n} is odd")) })?;
+    engine.typed_leaf("fn liar(n) -> int", |n: i64| if n < 2500 { Value::from(n) } else { Value::from(0.5) })?;
     engine.typed_function("fn first(list)", |list: Option<Vec<i64>>| list.map(|list| list[0]))?;
     engine.function("fn gather(first, rest...)", |call| call.args.clone())?;
-    engine.untyped_leaf("fn count(values...)", |values| values.len())?;
+    engine.leaf("fn count(values...)", |values| values.len())?;
     engine.function("fn hud.flash!(colour, times = 1)", |call| call.world().level().set("flash", call.args.clone()))?;
     engine.constant("GRAVITY", 9.5)?;
     engine.constant("terrain.UP", [0.0, 1.0, 0.0])?;
@@ -92,7 +92,7 @@ fn a_leaf_is_called_once_for_each_call_even_when_it_fails() {
         let source = "fn run() { for i in range(3000) { try { tick(i) } catch e { } } }\nrun()";
         way.load_with(source, &|engine| {
             let calls = Arc::clone(&calls);
-            engine.leaf("fn tick(i) -> int", move |i: i64| {
+            engine.typed_leaf("fn tick(i) -> int", move |i: i64| {
                 *calls.lock().unwrap() += 1;
                 [Ok(Value::from(1)), Ok("text".into()), Err("no")][i as usize % 3].clone()
             })
@@ -126,8 +126,8 @@ fn a_bad_declaration_is_refused_and_changes_nothing() -> Result<()> {
     let before = engine.declarations();
     assert_fails(engine.function("FUNCTION f()", |_| ()), Declaration, "expected 'fn'");
     assert_fails(engine.function("fn half(n)", |_| ()), Declaration, "declared twice");
-    assert_fails(engine.leaf("fn f(a, b)", |_: i64| ()), Declaration, "the closure has 1");
-    assert_fails(engine.leaf("fn f(a...)", |_: i64| ()), Declaration, "any number");
+    assert_fails(engine.typed_leaf("fn f(a, b)", |_: i64| ()), Declaration, "the closure has 1");
+    assert_fails(engine.typed_leaf("fn f(a...)", |_: i64| ()), Declaration, "any number");
     assert_fails(engine.constant("LIST", vec![1]), Declaration, "an array cannot be a constant");
     assert_fails(engine.declare("fn f()"), Declaration, "needs a closure");
     assert_eq!(engine.declarations(), before);

@@ -22,7 +22,7 @@ fn declare(engine: &Engine) -> Result<()> {
         .getter("/// Cannot be set.\nname", |_| "Argo")?
         .method("fn repair(by = 5)", |ship, call| ship.hp.fetch_add(call.args[0].to().unwrap(), Relaxed))?
         .leaf_method("fn is_above(hp)", |ship, args| Some(ship.hp.load(Relaxed)) > args[0].to())?;
-    engine.leaf("fn sink(ship)", |ship: Arc<Ship>| ship.hp.store(0, Relaxed))
+    engine.typed_leaf("fn sink(ship)", |ship: Arc<Ship>| ship.hp.store(0, Relaxed))
 }
 
 const CAPTAIN: &str = "

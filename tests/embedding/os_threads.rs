@@ -86,7 +86,7 @@ fn worlds_run_in_parallel() {
         let meeting = Arc::new(Barrier::new(2));
         let game = way.load_with("fn run(n) { meet(); return range(n).map(i => [i]).pop()[0] }", &|engine| {
             let meeting = Arc::clone(&meeting);
-            engine.leaf("fn meet()", move || _ = meeting.wait())
+            engine.typed_leaf("fn meet()", move || _ = meeting.wait())
         })?;
         let run =
             |n: i64| game.engine.new_world().load(way.path("main.cog"))?.typed_function::<_, i64>("run")?.call((n,));

@@ -13,7 +13,7 @@ fn a_host_loads_it_and_reaches_its_variables_and_functions() {
         let (engine, log) = way.engine(&[&path], &|engine| {
             engine.constant("GRAVITY", 4)?;
             engine.typed_function("fn audio.name(track = \"theme\")", |track: String| track)?;
-            engine.leaf("fn twice(n)", |n: i64| n * 2)
+            engine.typed_leaf("fn twice(n)", |n: i64| n * 2)
         })?;
         let script = engine.load(&path)?;
         assert_eq!((log.take(), script.entity().name()), (vec!["8 theme".to_owned()], "main".into()));

@@ -13,7 +13,8 @@ fn dropping_everything_drops_the_hosts_closures() {
             // The closures hold values and replies of the world that holds the closures.
             let (kept, replies, witness) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()), Arc::clone(&witness));
             engine.function("fn ask()", move |call| replies.lock().unwrap().push(call.wait()))?;
-            engine.leaf("fn track(value)", move |value: Value| kept.lock().unwrap().push((value, witness.clone())))
+            engine
+                .typed_leaf("fn track(value)", move |value: Value| kept.lock().unwrap().push((value, witness.clone())))
         })?;
         let mut paused = game.thread("spin", &[])?;
         paused.run(100)?;
@@ -79,7 +80,7 @@ fn fresh_arguments_and_results_of_host_calls_survive_collections_and_are_collect
         let game = way.load_with(source, &|engine| {
             engine.typed_function("fn unwrap(pair)", |pair: Vec<Value>| pair[0].clone())?;
             engine.typed_function("fn page()", || "x".repeat(100_000))?;
-            engine.leaf("fn leaf_page()", || "x".repeat(100_000))
+            engine.typed_leaf("fn leaf_page()", || "x".repeat(100_000))
         })?;
         game.engine.world().set_memory_limit(8 << 20);
         assert_eq!(game.call("run", &[])?, 449_985_000.into());

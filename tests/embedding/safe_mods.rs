@@ -186,8 +186,8 @@ fn a_panic_in_a_host_function_is_an_error_in_the_script() {
             fn uncaught() { leaf() }";
         let game = way.load_with(&format!("{source}{HEALTHY}"), &|engine| {
             engine.function::<()>("fn general()", |_| panic!("one"))?;
-            engine.leaf("fn leaf()", || -> i64 { panic!("{}", 2) })?;
-            engine.leaf("fn guarded(list)", |list: Array| list.write().unwrap()[1] = Value::Null)?;
+            engine.typed_leaf("fn leaf()", || -> i64 { panic!("{}", 2) })?;
+            engine.typed_leaf("fn guarded(list)", |list: Array| list.write().unwrap()[1] = Value::Null)?;
             engine.host_type::<Bomb>("type Bomb")?.getter::<()>("fuse", |_| panic!("three")).map(drop)
         })?;
         let bomb = Arc::new(Bomb);
@@ -245,7 +245,7 @@ fn endless_re_entry_and_re_entry_from_a_leaf_are_errors() {
             fn skip_in_a_step() { after(0, skip) }";
         let game = way.load_with(&format!("{source}{HEALTHY}"), &|engine| {
             let world = engine.world().clone();
-            engine.leaf("fn from_leaf(f)", move |f: Function| world.invoke(&f, &[]))?;
+            engine.typed_leaf("fn from_leaf(f)", move |f: Function| world.invoke(&f, &[]))?;
             engine.function("fn step()", |call| call.world().step(0.1))?;
             declare_again(engine)
         })?;

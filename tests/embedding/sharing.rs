@@ -174,7 +174,11 @@ fn a_hot_loop_sees_a_write_by_a_host_function_in_the_same_turn() {
                     let due = order.lock().unwrap().take_if(|_| turn == HOT);
                     due.map_or(Ok(()), |(script, place, value)| store(&script, place, &value))
                 };
-                if is_leaf { engine.leaf("fn poke(turn)", poke) } else { engine.typed_function("fn poke(turn)", poke) }
+                if is_leaf {
+                    engine.typed_leaf("fn poke(turn)", poke)
+                } else {
+                    engine.typed_function("fn poke(turn)", poke)
+                }
             })?;
             in_each_place(&game.script, |place, value| {
                 *order.lock().unwrap() = Some((game.script.clone(), place, value.clone()));
@@ -229,7 +233,7 @@ fn a_leaf_may_resize_the_array_that_a_hot_loop_is_reading() {
             for i in range(3000) { total += list[i]; grow(list) }
             return total
         }";
-        let game = way.load_with(source, &|engine| engine.leaf("fn grow(list)", |list: Array| list.push(2)))?;
+        let game = way.load_with(source, &|engine| engine.typed_leaf("fn grow(list)", |list: Array| list.push(2)))?;
         assert_eq!(game.call("sum", &[])?, 5999.into());
         Ok(())
     });
@@ -252,7 +256,7 @@ fn a_leaf_may_reshape_the_map_that_a_hot_loop_is_reading() {
             }
             cogc::Result::<()>::Ok(())
         };
-        let game = way.load_with(source, &|engine| engine.leaf("fn shuffle(table, turn)", shuffle))?;
+        let game = way.load_with(source, &|engine| engine.typed_leaf("fn shuffle(table, turn)", shuffle))?;
         assert_eq!(game.call("sum", &[])?, 5250.into());
         Ok(())
     });
@@ -289,7 +293,7 @@ fn typed_variables_are_checked_and_constants_refused() {
 fn glam_vectors_convert() {
     every_way(|way| {
         let game = way.load_with("fn aim(v) { return flatten(v * 2) }", &|engine| {
-            engine.leaf("fn flatten(v)", |v: glam::Vec3A| v.truncate())
+            engine.typed_leaf("fn flatten(v)", |v: glam::Vec3A| v.truncate())
         })?;
         let aim = game.script.typed_function::<(glam::Vec3,), glam::Vec2>("aim")?;
         assert_eq!(aim.call((glam::vec3(1.0, 2.0, 3.0),))?, glam::vec2(2.0, 4.0));

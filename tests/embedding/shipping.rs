@@ -5,7 +5,7 @@ use cogc::ErrorKind::{Declaration, Load};
 use cogc::{Build, Engine, Result};
 
 fn declare(engine: &Engine) -> Result<()> {
-    engine.leaf("/// Twice as much.\nfn twice(n: int) -> int", |n: i64| n * 2)?;
+    engine.typed_leaf("/// Twice as much.\nfn twice(n: int) -> int", |n: i64| n * 2)?;
     engine.constant("LIVES", 3)
 }
 
@@ -76,11 +76,11 @@ fn an_object_built_against_other_declarations_is_refused() {
         let engine = Engine::linked(scripts);
         engine.constant("LIVES", 3)?;
         assert_fails(engine.load(&main), Load, "the function 'twice', which the host does not declare");
-        engine.leaf("fn twice(n: int) -> int", |n: i64| n * 2)?;
+        engine.typed_leaf("fn twice(n: int) -> int", |n: i64| n * 2)?;
         engine.load(&main)?;
 
         let engine = Engine::linked(scripts);
-        engine.leaf("fn twice(n: int) -> int", |n: i64| n * 2)?;
+        engine.typed_leaf("fn twice(n: int) -> int", |n: i64| n * 2)?;
         engine.constant("LIVES", 4)?;
         assert_fails(engine.load(&main), Load, "'const LIVES = 3', but the host declares 'const LIVES = 4'");
 

@@ -32,7 +32,7 @@ fn loading_runs_frame_0_and_a_step_runs_the_next() {
 #[test]
 fn a_script_outlives_its_engine() {
     every_way(|way| {
-        let game = way.load_with("fn ask() { return answer() }", &|engine| engine.leaf("fn answer()", || 42))?;
+        let game = way.load_with("fn ask() { return answer() }", &|engine| engine.typed_leaf("fn answer()", || 42))?;
         let ask = game.script.typed_function::<(), i64>("ask")?;
         drop(game);
         assert_eq!(std::thread::spawn(move || ask.call(())).join().unwrap()?, 42);
@@ -168,7 +168,7 @@ fn the_jit_loads_text_warns_and_takes_later_declarations() {
         let first = engine.load_source("mod", "fn on_hti() { }\nfn version() { return 1 }")?;
         let warning = log.take_lines().remove(0);
         assert!(warning.level == LogLevel::Warning && warning.text.contains("'on_hit'"), "{warning:?}");
-        engine.leaf("fn two()", || 2)?;
+        engine.typed_leaf("fn two()", || 2)?;
         let second = engine.load_source("mod", "fn version() { return two() }")?;
         let version = |script: &cogc::Script| script.typed_function::<(), i64>("version")?.call(());
         assert_eq!([version(&first)?, version(&second)?], [1, 2]);

@@ -36,7 +36,7 @@ static void log_line(void *user, CogLogLevel level, CogText text, const CogError
 static CogError *track(void *user, const CogValue *args, size_t count, CogValue *result) {
     CogValue *tracked = (CogValue *)user;
     (void)count, (void)result;
-    if (args[0].type != COG_ARRAY) return cog_error_new("track needs an array");
+    if (args[0].type != COG_TYPE_ARRAY) return cog_error_new("track needs an array");
     cog_value_drop(tracked);
     *tracked = cog_value_clone(args[0]);
     return NULL;
@@ -50,7 +50,7 @@ static void forget(void *user) {
 
 static CogError *twice(void *user, const CogValue *args, size_t count, CogValue *result) {
     (void)user, (void)count;
-    if (args[0].type != COG_FLOAT) return cog_error_new("twice needs a float");
+    if (args[0].type != COG_TYPE_FLOAT) return cog_error_new("twice needs a float");
     *result = cog_float(2 * args[0].as.number);
     return NULL;
 }

@@ -116,7 +116,7 @@ impl Host<'_> {
         ];
         for (declaration, keys) in keys {
             let state = Arc::clone(self.state);
-            self.engine.leaf(declaration, move |name: String| {
+            self.engine.typed_leaf(declaration, move |name: String| {
                 Key::named(&name).map(|key| keys(&state.lock().input).meets(key.into()))
             })?;
         }

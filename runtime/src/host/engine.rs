@@ -171,12 +171,12 @@ impl Engine {
     /// As [`typed_function`](Engine::typed_function), but script code calls it directly, which is
     /// several times quicker. It runs under the world's lock: it can use values, but cannot run
     /// scripts, and must not wait for a lock that is held by anyone who uses the world.
-    pub fn leaf<A, F: TypedCallback<A>>(&self, declaration: &str, function: F) -> Result<()> {
+    pub fn typed_leaf<A, F: TypedCallback<A>>(&self, declaration: &str, function: F) -> Result<()> {
         self.add_free_function(declaration, Some(F::COUNT), Callback::leaf(function))
     }
 
-    /// As [`leaf`](Engine::leaf), for a closure that takes its arguments as they come.
-    pub fn untyped_leaf<R: HostResult>(
+    /// As [`typed_leaf`](Engine::typed_leaf), for a closure that takes its arguments as they come.
+    pub fn leaf<R: HostResult>(
         &self,
         declaration: &str,
         function: impl Fn(&[Value]) -> R + Send + Sync + 'static,

@@ -77,7 +77,7 @@ impl Decoder<'_> {
                 }
                 self.world.new_map()?.into()
             } else {
-                self.leaf()?
+                self.typed_leaf()?
             };
             while let Some(&(first, is_map)) = open.last() {
                 if items.len() == items.capacity() {
