@@ -2,7 +2,8 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir;
-use crate::source::Sources;
+use crate::source::{Source, SourceId, Sources, Span};
+use cog_runtime::EncodingError;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,4 +30,12 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// Present unless one of the diagnostics is an error.
     pub program: Option<ir::Program>,
+}
+
+/// Adds as much of a file as could be read, and gives the mistake at the end of that.
+pub fn add_undecodable(sources: &mut Sources, path: String, bad: EncodingError) -> (SourceId, Diagnostic) {
+    let text = format!("{}{}", bad.readable, char::REPLACEMENT_CHARACTER);
+    let span = Span::new(bad.readable.len(), text.len());
+    let id = sources.add(Source::new(path, text));
+    (id, Diagnostic::error(id, span, bad.reason))
 }

@@ -5,6 +5,7 @@
 //! Turn off the default feature `cli` to leave out the `cogc` command.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(test), warn(clippy::print_stderr, clippy::print_stdout))] // They panic if the stream is closed.
 
 pub use cog_runtime::*;
 #[cfg(feature = "debugger")]
@@ -47,6 +48,8 @@ mod codegen;
 
 #[cfg(feature = "cli")]
 mod tools;
+
+mod xml;
 
 // What drives the stages.
 

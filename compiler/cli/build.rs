@@ -47,18 +47,21 @@ enum Emit {
 
 impl Build {
     pub(super) fn perform(self) -> Result<(), Failure> {
-        let (output, emit, declarations) = (self.output.as_deref(), self.emit, self.declarations.as_deref());
+        let (emit, declarations) = (self.emit, self.declarations.as_deref());
         let listing = match emit {
             None | Some(Emit::Obj) => None,
             Some(Emit::Ir) => Some(Listing::Ir),
             Some(Emit::Clif) => Some(Listing::Clif),
             Some(Emit::Asm) => Some(Listing::Assembly),
         };
-        if output.is_none() && listing.is_none() {
+        if self.output.is_none() && listing.is_none() {
             return Err("say where to put the result, with -o OUT".to_owned().into());
         }
         let (platform, runtime) =
             (Platform::new(self.target.as_deref(), self.cpu.as_deref())?, self.runtime.as_deref());
+        let output =
+            self.output.clone().map(|path| if emit.is_none() { link::runnable(path, &platform) } else { path });
+        let output = output.as_deref();
         #[cfg(feature = "player")]
         if let (Some(output), true) = (output, cog_player::Project::is_in(&self.script.file)) {
             return match emit.is_some() || !self.script.root.is_empty() {

@@ -131,6 +131,16 @@ impl Linker {
     }
 }
 
+/// Windows does not run a file that has no ending.
+pub fn runnable(executable: PathBuf, platform: &Platform) -> PathBuf {
+    let is_bare = executable.extension().is_none() && !executable.is_dir();
+    if is_bare && platform.triple.binary_format == BinaryFormat::Coff {
+        executable.with_extension("exe")
+    } else {
+        executable
+    }
+}
+
 /// Visual Studio's is not on the `PATH`, and needs to be told where the system's libraries are.
 fn microsoft_linker() -> Command {
     #[cfg(windows)]

@@ -51,6 +51,8 @@ impl Shown {
             Some(all) => all.extend(outcome.diagnostics.iter().map(|report| json::report(&outcome.sources, report))),
             None => print(&outcome.sources, &outcome.diagnostics),
         }
-        outcome.program.ok_or(Failure::Mistakes)
+        let program = outcome.program.ok_or(Failure::Mistakes)?;
+        crate::plan::limits::check_size(&program)?;
+        Ok(program)
     }
 }

@@ -1,5 +1,6 @@
 //! The shell host's side of the command line: what `--root` grants, whose storage a script uses, and `cogc libs`.
 
+use crate::project::Project;
 use cog_runtime::builtins::libraries::{Hosts, LIBRARIES};
 use cog_runtime::guess::did_you_mean;
 use cog_runtime::runner::ShellDefaults;
@@ -11,22 +12,18 @@ pub fn defaults(script: &Path, roots: &[PathBuf]) -> Result<ShellDefaults, Strin
         [root] => Some(root.to_str().ok_or("the path after --root must be Unicode text")?.to_owned()),
         _ => return Err("--root grants one folder, so it can be given only once".to_owned()),
     };
-    Ok(ShellDefaults { root, game: game_name(script) })
+    Ok(ShellDefaults { root, game: game_name(script)? })
 }
 
 /// A project is one game. A lone script is named with its folder too, since so many are called `main`.
-fn game_name(script: &Path) -> String {
+fn game_name(script: &Path) -> Result<String, String> {
     let name_of = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    let folder = script.with_file_name(".").canonicalize().unwrap_or_default();
-    let Some(project) = folder.ancestors().find(|ancestor| ancestor.join("cog.toml").is_file()) else {
-        return format!("{}-{}", name_of(folder.file_name()), name_of(script.file_stem()));
-    };
-    let given = || {
-        let text = crate::project::read_text(&project.join("cog.toml")).ok()?;
-        let table = toml::de::DeTable::parse(&text).ok()?;
-        Some(table.get_ref().get("name")?.get_ref().as_str()?.to_owned())
-    };
-    given().unwrap_or_else(|| name_of(project.file_name()))
+    let project = Project::of(script)?;
+    let folder = name_of(project.root.join(".").canonicalize().unwrap_or_default().file_name());
+    Ok(match project.file {
+        Some(_) => project.name.unwrap_or(folder),
+        None => format!("{folder}-{}", name_of(script.file_stem())),
+    })
 }
 
 /// One line for each symbol, so that it can be searched. `only` is a library or a symbol.

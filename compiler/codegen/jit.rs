@@ -116,7 +116,7 @@ impl Jit {
         let generator = self.generator();
         assert!(generator.plan.mode == TestMode::Off && !cfg!(debug_assertions), "{why}");
         generator.lowered.clear();
-        eprintln!("warning: scripts will run more slowly from here on: {why}");
+        cog_runtime::runner::say(&format!("warning: scripts will run more slowly from here on: {why}"));
         self.spoiled = new_module(&generator.target).ok().map(|fresh| std::mem::replace(&mut generator.module, fresh));
     }
 }

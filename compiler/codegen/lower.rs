@@ -1,6 +1,6 @@
 //! Lowers a body to Cranelift's IR.
 //!
-//! The body has passed our verifier's rules, so a mismatch here is our fault. The JIT and the object
+//! The body keeps our verifier's rules, so a mismatch here is our fault. The JIT and the object
 //! writer share this module, and it never learns which of them is calling.
 
 use crate::ssa::{self, Binary, Body, Callee, Convention, Edge, End, Op, SideExitId, Type, Unary, Usage, V, Width};

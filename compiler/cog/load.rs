@@ -3,7 +3,7 @@
 use super::syntax::{self, tree};
 use super::{Load, Request};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::source::{self, Source, SourceId, Sources, Span};
+use crate::source::{self, Source, SourceId, Sources};
 use rustc_hash::FxHashMap;
 
 pub const PRELUDE: &str = include_str!("prelude.cog");
@@ -109,11 +109,7 @@ impl Loader<'_, '_> {
                 (id, syntax::parse(id, &self.sources[id], self.diagnostics))
             }
             Err(bad) => {
-                let text = format!("{}{}", bad.readable, char::REPLACEMENT_CHARACTER);
-                let span = Span::new(bad.readable.len(), text.len());
-                let id = self.sources.add(Source::new(path, text));
-                let mut error = Diagnostic::error(id, span, bad.reason);
-                error.help("save the script as UTF-8");
+                let (id, error) = crate::front_end::add_undecodable(&mut self.sources, path, bad);
                 self.diagnostics.push(error);
                 (id, tree::File { is_hopeless: true, ..tree::File::default() })
             }

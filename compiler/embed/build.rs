@@ -89,6 +89,7 @@ impl Build {
     }
 
     /// Compiles the scripts, and tells Cargo to link them, to show their warnings, and to build again when one changes.
+    #[expect(clippy::print_stdout, reason = "Cargo reads it")]
     pub fn compile(&self) -> Result<()> {
         let variable = |name: &str| {
             std::env::var(name)

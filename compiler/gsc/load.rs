@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{self, Source, SourceId, Sources, Span};
 use cog_runtime::builtins::gsc::{GscDialect, GscOptions};
 use cog_runtime::declarations::Declarations;
-use cog_runtime::encoding::{LARGEST_FILE, TOO_LARGE};
+use cog_runtime::encoding::refusal_of_whole;
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -135,13 +135,13 @@ impl<'a> Mod<'a> {
     }
 
     fn add(&mut self, name: String, file: Located, bytes: &[u8]) -> SourceId {
-        let is_too_large = bytes.len() > LARGEST_FILE;
-        let (text, is_utf8, mark) = decode(if is_too_large { &[] } else { bytes });
+        let refusal = refusal_of_whole(bytes);
+        let (text, is_utf8, mark) = decode(if refusal.is_some() { &[] } else { bytes });
         let id = self.sources.add(Source::new(file.path.display().to_string(), text));
         self.by_identity.insert(file.identity, id);
         let mut reports = Reports { source: id, all: &mut self.diagnostics };
-        if is_too_large {
-            reports.error(Span::default(), TOO_LARGE);
+        if let Some(reason) = refusal {
+            reports.error(Span::default(), reason);
         }
         if let Some(encoding) = mark {
             let message = format!("this file starts with a {encoding} byte order mark (BOM), which the game refuses");

@@ -235,3 +235,47 @@ impl Liveness {
         has_changed
     }
 }
+
+impl Op {
+    /// Every register that it reads or writes.
+    pub fn registers_mut(&mut self) -> Vec<&mut Reg> {
+        let (registers, operands): (Vec<&mut Reg>, Vec<&mut Operand>) = match self {
+            Op::Enter | Op::Start | Op::Loop { .. } | Op::Repeat { .. } | Op::Jump { .. } => Default::default(),
+            Op::Branch { test: Test::Compare(_, left, right), .. } => (vec![], vec![left, right]),
+            Op::Branch {
+                test: Test::Truthy(value) | Test::Tagged(value, _) | Test::Lacks { object: value, .. },
+                ..
+            }
+            | Op::Return { value }
+            | Op::Throw { value } => (vec![], vec![value]),
+            Op::Move { dst, value }
+            | Op::Unary { dst, value, .. }
+            | Op::Is { dst, value, .. }
+            | Op::Coerce { dst, value, .. }
+            | Op::GetField { dst, object: value, .. }
+            | Op::SetSlot { object: dst, value, .. } => (vec![dst], vec![value]),
+            Op::Arithmetic { dst, left, right, .. }
+            | Op::Compare { dst, left, right, .. }
+            | Op::GetIndex { dst, object: left, index: right } => (vec![dst], vec![left, right]),
+            Op::NewArray { dst, items: all }
+            | Op::NewObject { dst, values: all, .. }
+            | Op::Builtin { dst, arguments: all, .. }
+            | Op::Host { dst, arguments: all, .. } => (vec![dst], all.iter_mut().collect()),
+            Op::ConstantArray { dst, .. } | Op::ModuleState { dst, .. } => (vec![dst], vec![]),
+            Op::NewFunction { dst, context, .. } => (vec![dst], context.iter_mut().collect()),
+            Op::GetSlot { dst, object, .. } => (vec![dst, object], vec![]),
+            Op::SetField { object, value, .. } => (vec![], vec![object, value]),
+            Op::SetIndex { object, index, value } => (vec![], vec![object, index, value]),
+            Op::Next { walk, key, item, .. } => ([walk, item].into_iter().chain(key).collect(), vec![]),
+            Op::Call { dst, context: first, arguments, .. }
+            | Op::CallValue { dst, callee: first, arguments }
+            | Op::CallMethod { dst, receiver: first, arguments, .. } => {
+                (vec![dst], [first].into_iter().chain(arguments).collect())
+            }
+        };
+        let read = operands
+            .into_iter()
+            .filter_map(|operand| if let Operand::Reg(register) = operand { Some(register) } else { None });
+        registers.into_iter().chain(read).collect()
+    }
+}

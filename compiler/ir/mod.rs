@@ -33,7 +33,7 @@ pub use cog_runtime::operator::{Arithmetic, Comparison, Unary};
 pub use cog_runtime::tag::{Tag, Tags};
 
 /// The most operands that one call, `NewArray` or `Builtin` may have.
-pub const MAX_OPERANDS: usize = 255;
+pub const MAX_OPERANDS: usize = cog_runtime::abi::MAX_ARGUMENTS - 1;
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -282,4 +282,14 @@ pub enum Op {
         /// The one operand is an array of the arguments.
         spreads: bool,
     },
+}
+
+impl Program {
+    pub fn callable_tag(&self, function: FunctionId) -> Tag {
+        if self.functions[function.index()].signature.kind == FunctionKind::Constructor {
+            Tag::Class
+        } else {
+            Tag::Function
+        }
+    }
 }

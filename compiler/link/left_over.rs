@@ -54,18 +54,9 @@ struct Keeper<'k> {
 
 impl Keeper<'_> {
     fn append_queued(&mut self) {
-        loop {
-            if let Some(&id) = self.linker.queued_layouts.front() {
-                let layout = self.linker.renumbered_layout(id);
-                self.linker.world.tables.layouts.push(layout);
-                self.linker.queued_layouts.pop_front();
-            } else if let Some(&id) = self.linker.queued_functions.front() {
-                let function = self.relinked(id);
-                self.linker.world.functions.push(function);
-                self.linker.queued_functions.pop_front();
-            } else {
-                return;
-            }
+        while let Some(id) = self.linker.next_queued_function() {
+            let function = self.relinked(id);
+            self.linker.append_queued_function(function);
         }
     }
 

@@ -18,7 +18,7 @@ mod units;
 
 pub use left_over::keep_left_over;
 
-use crate::ir::{ConstantId, ConstantKey, FileId, FunctionId, LayoutId, Program, TextId, TypeId, UnitId};
+use crate::ir::{ConstantId, ConstantKey, FileId, Function, FunctionId, LayoutId, Program, TextId, TypeId, UnitId};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -87,21 +87,27 @@ impl<'l> Linker<'l> {
         }
     }
 
-    /// Each stays in its queue until it is in the world, since the next free id counts both.
     fn append_queued(&mut self) {
-        loop {
-            if let Some(&id) = self.queued_layouts.front() {
-                let layout = self.renumbered_layout(id);
-                self.world.tables.layouts.push(layout);
-                self.queued_layouts.pop_front();
-            } else if let Some(&id) = self.queued_functions.front() {
-                let function = self.renumbered_function(id);
-                self.world.functions.push(function);
-                self.queued_functions.pop_front();
-            } else {
-                return;
-            }
+        while let Some(id) = self.next_queued_function() {
+            let function = self.renumbered_function(id);
+            self.append_queued_function(function);
         }
+    }
+
+    /// Appends the queued layouts first. Each item stays in its queue until it is in the world, since the next free id
+    /// counts both.
+    fn next_queued_function(&mut self) -> Option<FunctionId> {
+        while let Some(&id) = self.queued_layouts.front() {
+            let layout = self.renumbered_layout(id);
+            self.world.tables.layouts.push(layout);
+            self.queued_layouts.pop_front();
+        }
+        self.queued_functions.front().copied()
+    }
+
+    fn append_queued_function(&mut self, function: Function) {
+        self.world.functions.push(function);
+        self.queued_functions.pop_front();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides which code is worth specialising and where its gates go, and makes the program's image.
 //!
-//! The plan is the same for the JIT and for an object file, so both run the same code.
+//! The plan is the same for the JIT and for an object file, unless the program is so large that it is built thriftily.
 
 pub mod explain;
 pub mod limits;
@@ -10,7 +10,7 @@ pub mod updates;
 
 use crate::ir::{Function, FunctionId, FunctionKind, Op, Pc, Program};
 use crate::predict::Prediction;
-use cog_runtime::abi::{FIRST_RESERVED_LAYOUT, Shape, TestMode};
+use cog_runtime::abi::{Shape, TestMode};
 use cog_runtime::image::{FunctionInfo, GateId, Image, OpInfo, Updates};
 use limits::{LONGEST_REGION, MOST_GATES_AFTER_CALLS, MOST_REGISTERS, SHORTEST_REGION};
 use rustc_hash::FxHashMap;
@@ -60,11 +60,7 @@ impl Plan {
     /// The error is for the user, and has no place in a script.
     pub fn new(mut program: Program, setting: Setting) -> Result<(Plan, Prediction), String> {
         let Setting { mode, is_hosted, fixed_layouts, updates } = setting;
-        if program.tables.layouts.len() > FIRST_RESERVED_LAYOUT.into() {
-            return Err(format!(
-                "a program can have at most {FIRST_RESERVED_LAYOUT} classes, closures and kinds of map literal"
-            ));
-        }
+        limits::check_size(&program)?;
         let updates = updates::add_updates(&mut program, updates);
         crate::outline::extend(&mut program);
         crate::ir::verify(&program).map_err(|fault| format!("internal compiler error: {fault}"))?;

@@ -1,7 +1,7 @@
 //! Where the arguments of a call go, and what comes back.
 
 use super::{Origin, Prediction, Site, Store, Ty};
-use crate::ir::{FunctionId, FunctionKind, HostId, LayoutId, Op, Pc, Program, Tag, Tags, TextId};
+use crate::ir::{FunctionId, HostId, LayoutId, Op, Pc, Program, Tag, Tags, TextId};
 use cog_runtime::builtins::{self, BuiltinId, Effect, Gives, Intrinsic, Owner, Passes};
 use cog_runtime::declarations::HostKind;
 
@@ -19,14 +19,6 @@ impl Program {
             _ => false,
         };
         builtins::all().find(|(_, row)| applies(row.owner) && row.name == self.tables.text(name)).map(|(id, _)| id)
-    }
-
-    pub fn callable_tag(&self, function: FunctionId) -> Tag {
-        if self.functions[function.index()].signature.kind == FunctionKind::Constructor {
-            Tag::Class
-        } else {
-            Tag::Function
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Registers are followed through each function. Everything else is a `Store` that gathers all
 //! that is ever put in it, and a function is looked at again when a store that it read grows.
-//! Nothing here is trusted: specialised code guards what it takes from a prediction, so a wrong
+//! No prediction is trusted: specialised code guards what it takes from a prediction, so a wrong
 //! one costs time and never correctness. That is why the analysis may give up when it runs long.
 
 mod calls;

@@ -1,5 +1,6 @@
 //! The `[gsc]` table of `cog.toml`, which stands in for flags, so that an editor checks a mod as the command line does.
 
+use super::settings::beside;
 use cog_runtime::builtins::gsc::GscDialect;
 use cog_runtime::guess::did_you_mean;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ impl GscTable {
                 ("externs", Some("late")) => read.late_externs = true,
                 ("externs", _) => return Err(must_be("\"late\", or left out")),
                 ("roots", _) => {
-                    let root = |root: &Spanned<DeValue>| Some(file.with_file_name(root.get_ref().as_str()?));
+                    let root = |root: &Spanned<DeValue>| Some(beside(file, root.get_ref().as_str()?));
                     let roots = value.get_ref().as_array().and_then(|roots| roots.iter().map(root).collect());
                     read.roots = roots.ok_or_else(|| must_be("a list of folders, such as [\"raw\"]"))?;
                 }

@@ -18,7 +18,7 @@ lalrpop_util::lalrpop_mod!(
 
 use crate::diagnostic::Diagnostic;
 use crate::front_end::Outcome;
-use crate::source::{self, Source, Sources, Span};
+use crate::source::{self, Source, Sources};
 use cog_runtime::declarations::Declarations;
 
 /// As for Cog. Blocks and the expression inside them count together.
@@ -30,10 +30,7 @@ pub fn compile(path: &str, name: &str, bytes: &[u8], host: &Declarations) -> Out
     let text = match source::decode(bytes) {
         Ok(text) => text,
         Err(bad) => {
-            let text = format!("{}{}", bad.readable, char::REPLACEMENT_CHARACTER);
-            let span = Span::new(bad.readable.len(), text.len());
-            let id = sources.add(Source::new(path.to_owned(), text));
-            diagnostics.push_mut(Diagnostic::error(id, span, bad.reason)).help("save the script as UTF-8");
+            diagnostics.push(crate::front_end::add_undecodable(&mut sources, path.to_owned(), bad).1);
             return Outcome { sources, diagnostics, program: None };
         }
     };

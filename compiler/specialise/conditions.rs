@@ -4,7 +4,7 @@ use super::objects::MOST_LAYOUTS;
 use super::values::{LANES, Val};
 use super::{Flow, Pass};
 use crate::ir::{Comparison, Tag, Tags, Test, TextId, TypeId};
-use crate::ssa::{Binary, FloatCC, IntCC, Type, Unary, V};
+use crate::ssa::{Binary, FloatCC, IntCC, Type, V};
 use cog_runtime::abi::Helper;
 
 /// The values that equal others by content rather than by their bits.
@@ -202,7 +202,7 @@ impl Pass<'_> {
         let vectors = [a, b].map(|val| self.as_vector(val));
         let answer =
             LANES[..if a.is(Tag::Vec2) { 2 } else { 3 }].iter().fold(self.builder.boolean(true), |all, lane| {
-                let [a, b] = vectors.map(|vector| self.builder.unary(Unary::Lane(*lane), Type::F32, vector));
+                let [a, b] = vectors.map(|vector| self.part(vector, *lane));
                 let are_equal = self.builder.compare_floats(FloatCC::Equal, a, b);
                 self.builder.binary(Binary::And, all, are_equal)
             });

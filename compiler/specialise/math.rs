@@ -174,7 +174,7 @@ impl Pass<'_> {
     }
 
     /// Generic code divides by 0, which fails, and by -1, which can overflow.
-    fn divide(&mut self, a: V, b: V) -> Flow<V> {
+    pub(super) fn divide(&mut self, a: V, b: V) -> Flow<V> {
         let shifted = self.builder.with_int(Binary::Add, b, 1);
         let is_safe = self.builder.compare_int(IntCC::UnsignedGreaterThan, shifted, 1);
         self.guard(is_safe)?;

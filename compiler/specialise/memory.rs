@@ -1,6 +1,6 @@
 //! What is known about the heap on a path, so that nothing is loaded or checked twice.
 //!
-//! Knowledge comes only from `remember`, and is forgotten by class: a store forgets what it may
+//! Knowledge comes from `remember`, and is forgotten by class: a store forgets what it may
 //! alias, and a call that can run script code forgets everything that can change. No knowledge
 //! survives a resume, because a body that suspends is never entered again in the middle.
 

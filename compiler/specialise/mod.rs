@@ -8,6 +8,7 @@
 //! Invariant: a `Val`'s tags are proven, by a guard or by how it was made. Its `ty` is only a
 //! prediction, and chooses which guards to emit. A failed guard leaves the body for good.
 
+mod allocation;
 mod arithmetic;
 mod arrays;
 mod builtins;
@@ -16,8 +17,10 @@ mod conditions;
 mod control;
 mod exits;
 mod explaining;
+mod fields;
 mod forwarding;
 mod helpers;
+mod indexing;
 mod loops;
 mod maps;
 mod math;

@@ -45,7 +45,7 @@ impl Pass<'_> {
         self.tagged(tag, vector)
     }
 
-    fn part(&mut self, vector: V, lane: u8) -> V {
+    pub(super) fn part(&mut self, vector: V, lane: u8) -> V {
         self.builder.unary(Unary::Lane(lane), Type::F32, vector)
     }
 

@@ -9,6 +9,7 @@
 //! project and on the input so far, never on the clock or on which earlier frames were drawn.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(test), warn(clippy::print_stderr, clippy::print_stdout))] // They panic if the stream is closed.
 
 pub use project::{Project, ProjectError};
 pub use run::{Options, play};

@@ -1,8 +1,7 @@
 //! Turns a file's bytes into text. Every reader of users' files goes through here.
 
-/// Compiling takes memory of up to a hundred times a script's size.
+/// Compiling takes many times a script's size in memory, and cannot be interrupted.
 pub const LARGEST_FILE: usize = 64 << 20;
-pub const TOO_LARGE: &str = "this file is too large: the limit is 64 MB";
 
 /// Why [`decode_text`] cannot read some bytes. It prints as its reason.
 #[derive(Clone, Debug)]
@@ -22,8 +21,8 @@ impl EncodingError {
     }
 
     /// The line of the first bad byte, counted from 1.
-    pub fn line(&self) -> usize {
-        self.readable.split('\n').count()
+    pub fn line(&self) -> u32 {
+        self.readable.split('\n').count().try_into().unwrap_or(u32::MAX)
     }
 }
 
@@ -38,12 +37,21 @@ impl std::error::Error for EncodingError {}
 /// Reads a file's bytes as those of a script are read, for a host that has text files of its own: as UTF-8,
 /// with or without a byte order mark, or as UTF-16 with one. Every kind of line end becomes `\n`.
 pub fn decode_text(bytes: &[u8]) -> Result<String, EncodingError> {
-    // These pass for UTF-8 or UTF-16, and the parser's complaint would not name the cause.
-    const IS_WIDE: &str = "this file's encoding is not UTF-8: it looks like UTF-32, or UTF-16 with no byte order mark";
+    match refusal_of_whole(bytes) {
+        Some(reason) => Err(EncodingError::new("", reason)),
+        None => decode_as_saved(bytes).map(|text| with_plain_line_ends(&text)),
+    }
+}
+
+/// What is wrong with a file in any of our languages and formats, before a line of it is read.
+pub fn refusal_of_whole(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
-        _ if bytes.len() > LARGEST_FILE => Err(EncodingError::new("", TOO_LARGE)),
-        [0, ..] | [_, 0, ..] | [0xFF, 0xFE, 0, 0, ..] => Err(EncodingError::new("", IS_WIDE)),
-        _ => decode_as_saved(bytes).map(|text| with_plain_line_ends(&text)),
+        _ if bytes.len() > LARGEST_FILE => Some("this file is too large: the limit is 64 MB"),
+        // These pass for UTF-8 or UTF-16, and the parser's complaint would not name the cause.
+        [0, ..] | [_, 0, ..] | [0xFF, 0xFE, 0, 0, ..] => Some(
+            "this file's encoding is not UTF-8: it looks like UTF-32, or UTF-16 with no byte order mark; save it as UTF-8",
+        ),
+        _ => None,
     }
 }
 
@@ -54,13 +62,17 @@ pub fn decode_as_saved(bytes: &[u8]) -> Result<String, EncodingError> {
         [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => std::str::from_utf8(rest).map(str::to_owned).map_err(|error| {
             let readable = String::from_utf8_lossy(&rest[..error.valid_up_to()]);
-            EncodingError::new(&readable, "this file's encoding is not UTF-8: the byte here is no character")
+            EncodingError::new(
+                &readable,
+                "this file's encoding is not UTF-8: the byte here is no character; save it as UTF-8",
+            )
         }),
     }
 }
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, EncodingError> {
-    const REASON: &str = "this file's encoding is broken: it starts as UTF-16, but the bytes here are no character";
+    const REASON: &str =
+        "this file's encoding is broken: it starts as UTF-16, but the bytes here are no character; save it as UTF-8";
     let (pairs, odd_byte) = bytes.as_chunks::<2>();
     let mut text = String::with_capacity(pairs.len());
     for character in char::decode_utf16(pairs.iter().copied().map(unit)) {

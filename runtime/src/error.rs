@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Quit,
     /// The host asked for something that cannot be done, such as assigning a constant. Nothing was changed.
     Refused,
+    /// A [`TypedFunction`](crate::TypedFunction) ran, and gave another type than the host expected.
+    WrongResult,
 }
 
 /// A place in a script.

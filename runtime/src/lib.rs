@@ -6,6 +6,7 @@
 //! The hidden modules are what the compiler of the same version shares with this crate.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(test), warn(clippy::print_stderr, clippy::print_stdout))] // They panic if the stream is closed.
 
 pub use builtins::gsc::{GscDialect, GscOptions};
 pub use encoding::{EncodingError, decode_text};

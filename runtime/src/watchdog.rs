@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 /// After an interrupt has ended one hook of a step, a later one gets this long. The step must come back
 /// even if every hook is endless, and a hook that is only busy should not be ended with the guilty one.
 pub const GRACE: Duration = Duration::from_millis(100);
+/// After an interrupt, all the hooks of a step together get this long.
+pub const FRAME_GRACE: Duration = Duration::from_secs(1);
 /// Comparing strings of more bytes than this, item by item, has to be watched.
 pub const LONG_TEXT: usize = 256;
 /// In items, or in `BYTES_PER_STEP` bytes.

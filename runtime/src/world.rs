@@ -199,7 +199,7 @@ impl World {
 
     fn install_code(&mut self, image: Image, compiler: Box<dyn Compiler>, module_states: Vec<Value>) {
         let tables = &image.tables;
-        let constants = tables.constants.iter().map(|constant| constant_value(*constant, &self.texts)).collect();
+        let constants = tables.constants.iter().map(|constant| self.value_of(*constant)).collect();
         self.machine.install(&image, compiler, constants, module_states);
         self.members = Members::new(tables, &self.texts);
         self.machine.names = self.members.names();
@@ -217,7 +217,20 @@ impl World {
     }
 
     pub(crate) fn constant(&self, id: ConstantId) -> Value {
-        constant_value(self.image.tables.constants[id.index()], &self.texts)
+        self.value_of(self.image.tables.constants[id.index()])
+    }
+
+    pub(crate) fn value_of(&self, constant: Constant) -> Value {
+        match constant {
+            Constant::Null => Value::NULL,
+            Constant::Unset => Value::UNSET,
+            Constant::Bool(truth) => truth.into(),
+            Constant::Int(int) => int.into(),
+            Constant::Float(float) => float.into(),
+            Constant::Vec2(parts) => parts.into(),
+            Constant::Vec3(parts) => parts.into(),
+            Constant::Text(id) => self.text(id).into(),
+        }
     }
 
     /// No script code is running, and the only handles that will be used again are the world's roots.
@@ -271,18 +284,5 @@ impl World {
             self.scratch = scratch;
         }
         outcome
-    }
-}
-
-fn constant_value(constant: Constant, texts: &[Text]) -> Value {
-    match constant {
-        Constant::Null => Value::NULL,
-        Constant::Unset => Value::UNSET,
-        Constant::Bool(truth) => truth.into(),
-        Constant::Int(int) => int.into(),
-        Constant::Float(float) => float.into(),
-        Constant::Vec2(parts) => parts.into(),
-        Constant::Vec3(parts) => parts.into(),
-        Constant::Text(id) => texts[id.index()].into(),
     }
 }

@@ -44,6 +44,42 @@ fn another_encoding_is_named_as_the_cause() {
 }
 
 #[test]
+fn utf_16_without_a_mark_is_named_as_the_cause() {
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let project = Project::new("fn test_a() { }").with("wide.cog", wide("fn test_b() { assert(false) }"));
+    let project = project.with("wide.gsc", wide("main() { }")).with("wide.q0l", wide("print! 1"));
+    for name in ["wide.cog", "wide.gsc", "wide.q0l"] {
+        project.cogc(&["run", name]).has_status(2).says("UTF-16 with no byte order mark; save it as UTF-8");
+    }
+    assert_ne!(project.cogc(&["test"]).says("wide.cog:1").status, 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn another_letter_case_is_named_as_the_cause() {
+    let project = Project::new("use lib.tools").with("Lib/Tools.cog", "");
+    project.run(&[]).has_status(2).says("Lib/Tools.cog differs in letter case");
+    Project::new("").with("Cog.toml", "").run(&[]).has_status(2).says("Cog.toml must be named cog.toml");
+}
+
+#[test]
+fn a_project_file_may_use_either_slash() {
+    let project = Project::new("beep()").with("api/host.cogd", "fn beep()");
+    let project = project.with("cog.toml", r"declarations = 'api\host.cogd'");
+    project.cogc(&["check", "game.cog"]).has_status(0);
+    let project = project.with("cog.toml", r#"declarations = "api\host.cogd""#);
+    project.cogc(&["check", "game.cog"]).has_status(2).says("cog.toml:1").says("write / for \\");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_error_stream_causes_no_panic() {
+    let (project, full) = (Project::new(""), std::fs::File::create("/dev/full").unwrap());
+    let mut command = project.command(&["run", "game.cog", "--load", "absent"]);
+    assert_eq!(wait(&mut command.stderr(full).spawn().unwrap()).unwrap().code(), Some(2));
+}
+
+#[test]
 fn a_binary_file_gets_a_short_message() {
     let noise = (0..200_000_u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8);
     Project::new(b"\x89PNG\r\n".iter().copied().chain(noise).collect::<Vec<u8>>())

@@ -63,3 +63,11 @@ fn a_script_of_more_than_64_megabytes_is_refused() {
         project.cogc(&["check", file]).has_status(2).says("the limit is 64 MB");
     }
 }
+
+#[test]
+fn too_many_classes_are_refused_by_every_command() {
+    let project = Project::new((0..65_531).map(|number| format!("class C{number} {{}}\n")).collect::<String>());
+    for command in ["check", "run"] {
+        project.cogc(&[command, "game.cog"]).has_status(2).says("game.cog: ").says("the limit is 65531");
+    }
+}

@@ -51,7 +51,7 @@ fn no_path_leaves_the_root() {
     let project = Project::new("").with("root/a", "inside").with("outside/secret", "kept");
     let absolute = project.path("outside/secret").display().to_string();
     let mut paths = vec![("", "is empty"), ("../outside/secret", "'..'"), ("x/../a", "'..'"), ("..\\outside", "'..'")];
-    paths.extend([(&*absolute, "absolute"), ("C:x", "absolute")]);
+    paths.extend([(&*absolute, "absolute"), ("C:x", "absolute"), ("x/a:stream", "':'")]);
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("../outside", project.path("root/up")).unwrap();

@@ -75,3 +75,14 @@ fn a_save_does_not_tell_how_a_nan_was_made() {
     };
     assert_eq!(saved("-"), saved("+"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_windows_executable_gets_its_ending() {
+    let linker = "for last; do :; done; echo linked > \"$last\"";
+    let project = Project::new(SCRIPT).with("linker.sh", linker).with("runtime.a", "");
+    let mut build =
+        project.command(&["build", "game.cog", "--target", FOREIGN, "--runtime", "runtime.a", "-o", "game"]);
+    finish(build.env("CC", "sh linker.sh")).has_status(0);
+    assert_eq!(project.read("game.exe"), b"linked\n");
+}

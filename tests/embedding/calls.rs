@@ -1,7 +1,7 @@
 //! Calls from the host into a script, and their budgets.
 
 use super::fixture::{assert_fails, both_ways, every_way};
-use cogc::ErrorKind::{Refused, Script};
+use cogc::ErrorKind::{Refused, Script, WrongResult};
 use cogc::{Function, Status, Value};
 
 #[test]
@@ -45,7 +45,7 @@ fn a_typed_handle_converts_both_ways() {
         assert_eq!(script.typed_function::<(f64, i32), f64>("add")?.call((0.5, 1))?, 1.5);
         assert_eq!(script.typed_function::<(&str, String), String>("add")?.call(("a", "b".into()))?, "ab");
         assert_eq!(script.typed_function::<([f32; 2],), Vec<[f32; 2]>>("pair")?.call(([1.0, 2.0],))?, [[1.0, 2.0]; 2]);
-        assert_fails(script.typed_function::<(i64, i64), u8>("add")?.call((200, 100)), Refused, "from 0 to 255");
+        assert_fails(script.typed_function::<(i64, i64), u8>("add")?.call((200, 100)), WrongResult, "from 0 to 255");
         assert_fails(script.typed_function::<(i64,), i64>("add"), Refused, "takes 2 arguments");
         assert_fails(script.typed_function::<(), ()>("pari"), Refused, "did you mean 'pair'?");
         Ok(())

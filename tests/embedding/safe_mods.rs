@@ -159,6 +159,24 @@ fn an_interrupt_ends_one_hook_of_a_step() {
 }
 
 #[test]
+fn an_interrupt_ends_a_step_of_countless_hooks() {
+    both_ways(|way| {
+        let source = "
+            var begun = 0
+            var is_stuck = true
+            fn stall() { begun += 1; if is_stuck { alarm() }; while is_stuck { } }
+            for i in range(10000) { after(0, stall) }";
+        let game = way.load_with(&format!("{source}{HEALTHY}"), &declare_alarm)?;
+        assert_fails(game.step(), Interrupted, "interrupted");
+        assert!(game.get::<i64>("begun") < 100);
+        game.script.set_global("is_stuck", false)?;
+        game.step()?;
+        assert_eq!(game.get::<i64>("begun"), 10000);
+        assert_usable(&game)
+    });
+}
+
+#[test]
 fn an_interrupt_ends_threads_that_keep_starting_each_other() {
     both_ways(|way| {
         let source = "

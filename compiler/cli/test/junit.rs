@@ -1,24 +1,9 @@
 //! The results as JUnit XML: a suite for each file. One that does not load has a single case, with an `error`.
 
 use super::{Case, Suite};
+use crate::xml::escaped;
 
 /// Serves for an attribute's value too. XML has no way to write most control characters.
-fn escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            '\n' | '\t' => escaped.push(character),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
-}
-
 fn totals(suites: &[Suite]) -> String {
     let cases = || suites.iter().filter_map(|suite| suite.cases.as_ref().ok()).flatten();
     let errors = suites.iter().filter(|suite| suite.cases.is_err()).count();

@@ -133,7 +133,8 @@ impl Test {
         let (tests, others): (Vec<_>, Vec<_>) = tests_in(bytes).into_iter().partition(is_wanted);
         *left_out += others.len();
         // A mistake can hide a file's tests, and must not pass for there being none.
-        let may_hide_tests = others.is_empty() && String::from_utf8_lossy(bytes).contains(&format!("fn {PREFIX}"));
+        let may_hide_tests =
+            others.is_empty() && source::decode(bytes).ok().is_none_or(|text| text.contains(&format!("fn {PREFIX}")));
         if tests.is_empty() && !may_hide_tests {
             return Ok(Vec::new());
         }

@@ -21,7 +21,7 @@ use statements::Enclosing;
 use std::rc::Rc;
 
 /// A call's operands, with `self` and a pointer, must fit in one operation.
-const MOST_ARGUMENTS: usize = 250;
+const MOST_ARGUMENTS: usize = crate::ir::MAX_OPERANDS - 5;
 /// Guessing is slow, and only so many reports are shown.
 const MOST_GUESSES: usize = 200;
 

@@ -4,6 +4,7 @@ use super::Profile;
 use super::calls::{Calls, Name};
 use super::report::Measure;
 use crate::ir::Program;
+use crate::xml::escaped;
 use std::fmt::Write;
 use std::hash::BuildHasher;
 
@@ -20,16 +21,6 @@ struct Bar {
     depth: usize,
     x: f64,
     width: f64,
-}
-
-/// XML has no way to write most control characters.
-fn escaped(text: &str) -> String {
-    let escape = |character: char| match character {
-        '<' | '>' | '&' | '"' => format!("&#{};", character as u32),
-        '\0'..' ' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.to_string(),
-        _ => character.to_string(),
-    };
-    text.chars().map(escape).collect()
 }
 
 fn bars(calls: &Calls, measure: Measure) -> Vec<Bar> {

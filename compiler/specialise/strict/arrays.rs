@@ -6,7 +6,7 @@ use super::super::{Flow, Pass};
 use super::{Call, usual};
 use crate::ir::{LayoutId, Tag, Tags};
 use crate::predict::Site;
-use crate::ssa::{Binary, Body, IntCC, Type, Unary, V, Width};
+use crate::ssa::{Binary, Body, IntCC, Type, V, Width};
 use cog_runtime::abi::{self, Helper};
 use cog_runtime::builtins::{INT_KEYS, Strict};
 
@@ -142,7 +142,7 @@ impl Pass<'_> {
             _ => match this.builder.as_int(key.payload).and_then(|part| LANES.get(part as usize)) {
                 Some(lane) => {
                     let vector = this.as_vector(container);
-                    let part = this.builder.unary(Unary::Lane(*lane), Type::F32, vector);
+                    let part = this.part(vector, *lane);
                     let part = this.builder.convert(Type::F64, part);
                     Ok(this.tagged(Tag::Float, part))
                 }
@@ -226,9 +226,7 @@ impl Pass<'_> {
         let has_few = self.builder.compare_int(IntCC::UnsignedLessThanOrEqual, length, few as i64);
         let data = self.either_value(has_few, cell_of(few * abi::PAYLOAD), cell_of(more * abi::PAYLOAD))?.payload;
         let record = cell_of(abi::ARRAY_SIZE)(self)?.payload;
-        let header = kind << (abi::DETAIL * 8) | i64::from(abi::ARRAY_LAYOUT) << (abi::LAYOUT * 8);
-        let [few, more] =
-            [few, more].map(|capacity| self.builder.int(header | (capacity as i64) << (abi::ARRAY_CAPACITY * 8)));
+        let [few, more] = [few, more].map(|capacity| self.array_header(kind, capacity));
         let first_word = self.builder.select(has_few, few, more);
         for (offset, word) in [(0, first_word), (abi::ARRAY_LENGTH, length), (abi::ARRAY_DATA, data)] {
             self.builder.store(record, offset, word);

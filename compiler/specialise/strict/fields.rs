@@ -1,14 +1,12 @@
 //! The fields of a map that stands for a struct: one that is missing is null.
 
+use super::super::fields::MOST_FIELD_TESTS;
 use super::super::memory::{Class, Known, Place};
 use super::super::values::Val;
 use super::super::{Flow, Pass};
 use super::Call;
 use crate::ir::{LayoutId, Tag, Tags, TextId};
 use cog_runtime::builtins::Strict;
-
-/// With more layouts than this, the table of members finds a field sooner than a test for each.
-const MOST_TESTS: usize = 3;
 
 impl Pass<'_> {
     pub(super) fn strict_field(&mut self, call: Call, object: Val) -> Flow<Val> {
@@ -22,7 +20,7 @@ impl Pass<'_> {
             let slot_in =
                 |layout: &LayoutId| Some((*layout, this.program.tables.layout(*layout).slot_of(name)? as u32));
             let mut slots: Vec<(LayoutId, u32)> = expected.iter().filter_map(slot_in).collect();
-            if slots.len() > MOST_TESTS {
+            if slots.len() > MOST_FIELD_TESTS {
                 slots.clear();
             }
             let in_slot = |this: &mut Self, (layout, slot): (LayoutId, u32)| match stored {

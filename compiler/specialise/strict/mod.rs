@@ -46,11 +46,13 @@ impl Pass<'_> {
             (Strict::Compare(op), &[a, b, _]) => self.strict_comparison(call, op, a, b),
             (Strict::IsNonzero | Strict::ToInt, &[number, ..]) => self.strict_conversion(call, number),
             (Strict::Abs | Strict::Floor | Strict::Ceil | Strict::Sqrt, [_]) | (Strict::Min | Strict::Max, [_, _]) => {
+                self.leave_if_wide(arguments)?;
                 self.on_numbers_or_by_row(call, arguments, Tags::NUMBER, |this, numbers| {
                     Ok(this.float_function(op, numbers))
                 })
             }
             (Strict::Vector, [_, _, _]) => self.on_numbers_or_by_row(call, arguments, Tags::NUMBER, |this, parts| {
+                this.leave_if_wide(parts)?;
                 this.inline_vector(Intrinsic::NewVector(Tag::Vec3), parts)?.map_or_else(|| this.by_row(call), Ok)
             }),
             (Strict::BoolToInt, &[answer]) => {

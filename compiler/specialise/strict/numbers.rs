@@ -14,6 +14,19 @@ impl Pass<'_> {
         self.tagged(Tag::Int, wrapped)
     }
 
+    /// A host or a Cog script can store a wider int where this code finds it. The rows narrow that.
+    pub(super) fn leave_if_wide(&mut self, numbers: &[Val]) -> Flow {
+        let is_hosted = self.plan.is_hosted;
+        for number in numbers.iter().filter(|number| is_hosted && number.tags.has(Tag::Int)) {
+            let (word, is_other) = (self.payload_word(*number), self.has_tags(*number, Tags::ANY - Tag::Int));
+            let wrapped = self.wrapped(word).payload;
+            let fits = self.builder.compare(IntCC::Equal, word, wrapped);
+            let is_narrow = self.builder.binary(Binary::Or, is_other, fits);
+            self.guard(is_narrow)?;
+        }
+        Ok(())
+    }
+
     fn rounded(&mut self, float: V) -> Val {
         let narrow = self.builder.convert(Type::F32, float);
         let wide = self.builder.convert(Type::F64, narrow);
@@ -50,6 +63,10 @@ impl Pass<'_> {
             let result = self.builder.binary(op.into(), a, b);
             return Ok(self.tagged(Tag::Vec3, result));
         }
+        let wraps = matches!(op, Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply);
+        if !(wraps && a.is(Tag::Int) && b.is(Tag::Int)) {
+            self.leave_if_wide(&[a, b])?;
+        }
         let takes_floats = !op.is_bitwise() && op != Arithmetic::Remainder && call.op != Strict::Step;
         let on_floats = |this: &mut Self, a: V, b: V| {
             if op == Arithmetic::Divide {
@@ -80,11 +97,7 @@ impl Pass<'_> {
                 let can_divide = self.is_nonzero(b);
                 self.guard(can_divide)?;
             }
-            Arithmetic::Divide => {
-                let shifted = self.builder.with_int(Binary::Add, b, 1);
-                let is_safe = self.builder.compare_int(IntCC::UnsignedGreaterThan, shifted, 1);
-                self.guard(is_safe)?;
-            }
+            Arithmetic::Divide => return self.divide(a, b).map(|quotient| self.tagged(Tag::Int, quotient)),
             _ => {}
         }
         let result = self.builder.binary(op.into(), a, b);
@@ -105,6 +118,7 @@ impl Pass<'_> {
                 answer(this, are_equal, op == Comparison::NotEqual)
             });
         }
+        self.leave_if_wide(&[a, b])?;
         let on_ints = |this: &mut Self, a: V, b: V| {
             let holds = this.builder.compare_numbers(op, a, b);
             answer(this, holds, false)
@@ -124,22 +138,24 @@ impl Pass<'_> {
     }
 
     pub(super) fn strict_conversion(&mut self, call: Call, number: Val) -> Flow<Val> {
+        self.leave_if_wide(&[number])?;
         let is_test = call.op == Strict::IsNonzero;
         let on_int = |this: &mut Self, ints: &[V]| {
             let (tag, payload) = if is_test { (Tag::Bool, this.is_nonzero(ints[0])) } else { (Tag::Int, ints[0]) };
             Ok(this.tagged(tag, payload))
         };
         let on_float = |this: &mut Self, floats: &[V]| {
+            let float = this.rounded(floats[0]).payload;
             if is_test {
                 let zero = this.builder.float(0.0);
-                let answer = this.builder.compare_floats(FloatCC::NotEqual, floats[0], zero);
+                let answer = this.builder.compare_floats(FloatCC::NotEqual, float, zero);
                 return Ok(this.tagged(Tag::Bool, answer));
             }
             let (size, limit) =
-                (this.builder.unary(Unary::Abs, Type::F64, floats[0]), this.builder.float(-f64::from(i32::MIN)));
+                (this.builder.unary(Unary::Abs, Type::F64, float), this.builder.float(-f64::from(i32::MIN)));
             let fits = this.builder.compare_floats(FloatCC::LessThan, size, limit);
             this.guard(fits)?;
-            let int = this.builder.convert(Type::Int, floats[0]);
+            let int = this.builder.convert(Type::Int, float);
             Ok(this.tagged(Tag::Int, int))
         };
         self.in_place_or_by_row(call, number, Tags::NUMBER, |this, number| {

@@ -115,5 +115,5 @@ impl Files {
 }
 
 pub fn decode(shown: &str, bytes: &[u8]) -> Result<String, String> {
-    cog_runtime::decode_text(bytes).map_err(|error| format!("{shown}:{}: {error}; save it as UTF-8", error.line()))
+    cog_runtime::decode_text(bytes).map_err(|error| format!("{shown}:{}: {error}", error.line()))
 }

@@ -42,6 +42,7 @@ impl Source<'_> {
                 }
                 _ => None,
             });
+            let cause = cause.or(line.contains('\\').then_some("; in a path, write / for \\"));
             self.report(offset, format_args!("{}{}", error.message(), cause.unwrap_or_default()));
         };
         DeTable::parse(&self.text).map_err(report).ok().map(Spanned::into_inner)

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod array;
+mod canvas;
 mod commands;
 mod files;
 mod global;
@@ -17,6 +18,7 @@ mod parallel;
 pub mod q0;
 mod row;
 mod scene;
+mod sort;
 mod storage;
 mod strict;
 mod text;
@@ -28,8 +30,8 @@ pub use listening::known_events;
 pub(crate) use math::Random;
 pub use optional::link_all;
 
+pub(crate) use canvas::{canvas_elements, canvas_properties};
 pub use row::{Builtin, Effect, Gives, Intrinsic, Owner, Passes};
-pub(crate) use scene::{canvas_elements, canvas_properties};
 pub use strict::{INT_KEYS, Strict};
 
 use crate::heap::Value;
@@ -50,6 +52,7 @@ const GROUPS: &[&[Builtin]] = &[
     threads::ROWS,
     optional::PARALLEL,
     scene::ROWS,
+    canvas::ROWS,
     listening::ROWS,
     optional::STORAGE,
     commands::ROWS,
@@ -106,7 +109,12 @@ impl BuiltinId {
             let given = values.iter().skip(row.is_method().into());
             world.heap.fuel.charge_for(given.map(|value| value.text_bytes()).sum());
         }
-        (row.run)(world, &Arguments { row, values })
+        let outcome = (row.run)(world, &Arguments { row, values });
+        #[cfg(debug_assertions)]
+        if let (Ok(result), Gives::Tags(tags)) = (&outcome, row.gives) {
+            assert!(tags.has(result.tag()), "{} broke the promise of its row, which specialised code trusts", row.name);
+        }
+        outcome
     }
 }
 

@@ -9,7 +9,7 @@ use crate::world::{Outcome, World, fail};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     Global,
-    /// `math`, `log`, `json`, `time` or `Scene`.
+    /// Such as `math` or `Scene`.
     Library(&'static str),
     /// A method of the values with these tags.
     Method(Tags),

@@ -161,6 +161,9 @@ fn padding(world: &World, arguments: &Arguments) -> Outcome<String> {
     if fill.is_empty() {
         return fail!("{} cannot fill with an empty string", arguments.row.name);
     }
-    world.heap.check_text_room(missing.saturating_mul(fill.len().min(4)))?;
-    Ok(fill.chars().cycle().take(missing).collect())
+    let characters = arguments.at(2).as_text().map_or(1, |fill| fill.len());
+    let (times, rest) = (missing / characters, fill.chars().take(missing % characters).collect::<String>());
+    let others = rest.len() + arguments.str(world, 0)?.len();
+    world.heap.check_text_room(times.saturating_mul(fill.len()).saturating_add(others))?;
+    Ok(fill.repeat(times) + &rest)
 }

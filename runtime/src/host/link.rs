@@ -9,6 +9,7 @@ use crate::guess::wrong_count;
 use crate::heap::{Marker, Object, OutOfMemory};
 use crate::image::LayoutId;
 use crate::threads::Request;
+use crate::world::Clock;
 use crate::world::{Outcome, fail};
 use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};
@@ -97,7 +98,7 @@ pub struct HostLink {
     /// How many interrupts had been sent when one last ended a script.
     pub(super) interrupts_served: u64,
     pub(super) is_stepping: bool,
-    pub(super) steady_time: super::world::SteadyTime,
+    pub(super) steady_time: SteadyTime,
     pub(super) quit_status: Option<u8>,
 }
 
@@ -193,5 +194,22 @@ impl Core {
     pub(crate) fn host_object(&self, object: Object) -> Weak<AnyObject> {
         let held = object.get(&self.heap, 0).as_int().and_then(|address| self.host.objects.get(&(address as usize)));
         held.map_or_else(|| Weak::<()>::new() as Weak<AnyObject>, |(_, held)| Weak::clone(held))
+    }
+}
+
+/// Counts frames of one length rather than add them up, so that rounding does not make timers drift.
+#[derive(Default)]
+pub(super) struct SteadyTime {
+    /// The frame and the time at which `dt` last changed.
+    pub(super) since: (i64, f64),
+}
+
+impl SteadyTime {
+    pub(super) fn advance(&mut self, last: Clock, dt: f64) -> Clock {
+        if dt != last.dt {
+            self.since = (last.frame, last.now);
+        }
+        let frame = last.frame + 1;
+        Clock { dt, now: self.since.1 + (frame - self.since.0) as f64 * dt, frame }
     }
 }

@@ -4,7 +4,7 @@ use crate::abi::{Compiler, TestMode};
 use crate::declarations::Declarations;
 use crate::error::{Error, ErrorKind};
 use crate::guess::did_you_mean;
-use crate::image::{FunctionId, Image, LayoutId, Outline, UnitId};
+use crate::image::{FunctionId, Image, LayoutId, Outline, UnitId, is_same_path};
 use crate::native::LinkedScripts;
 use crate::reload::{Kept, Matching, NewLocal};
 use std::path::{Path, PathBuf};
@@ -99,15 +99,6 @@ struct LinkedLoader {
     linked: Option<LinkedScripts>,
     /// The path of each script, once the image is open.
     scripts: Option<Vec<(String, UnitId)>>,
-}
-
-/// Both slashes part a path, since the scripts may have been built on another system.
-fn is_same_path(a: &str, b: &str) -> bool {
-    fn parts(path: &str) -> impl Iterator<Item = &str> {
-        let all = path.split(['/', '\\']).enumerate();
-        all.filter(|(index, part)| *part != "." && (*index == 0 || !part.is_empty())).map(|(_, part)| part)
-    }
-    parts(a).eq(parts(b))
 }
 
 fn find(scripts: &[(String, UnitId)], path: &Path) -> Result<UnitId, Error> {

@@ -6,7 +6,7 @@ use super::thread::Thread;
 use super::values::{Arguments, FromValue, Function, Root, Target, Value, discard};
 use super::world::World;
 use super::{Core, Raw};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::guess::did_you_mean;
 use crate::heap;
 use crate::image::{LayoutId, UnitId};
@@ -249,7 +249,8 @@ impl<A: Arguments, R: FromValue> TypedFunction<A, R> {
             |result| {
                 let got = result.as_ref().map_or("nothing yet, since it is waiting", Value::type_name);
                 R::from_value(result.unwrap_or_default()).ok_or_else(|| {
-                    Error::refused(format!("{} gave {got}, and the host expected {}", self.name, R::wanted()))
+                    let message = format!("{} gave {got}, and the host expected {}", self.name, R::wanted());
+                    Error::new(ErrorKind::WrongResult, message)
                 })
             },
         );

@@ -13,7 +13,6 @@ use crate::abi::Compiler;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::OutOfMemory;
 use crate::image::{Image, UnitId};
-use crate::world::Clock;
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -337,22 +336,5 @@ impl World {
     /// A handle that can end this world's scripts. Take it before they run: it never waits for the world.
     pub fn interrupter(&self) -> Interrupter {
         Interrupter(Arc::downgrade(self.home()))
-    }
-}
-
-/// Counts frames of one length rather than add them up, so that rounding does not make timers drift.
-#[derive(Default)]
-pub struct SteadyTime {
-    /// The frame and the time at which `dt` last changed.
-    pub(super) since: (i64, f64),
-}
-
-impl SteadyTime {
-    fn advance(&mut self, last: Clock, dt: f64) -> Clock {
-        if dt != last.dt {
-            self.since = (last.frame, last.now);
-        }
-        let frame = last.frame + 1;
-        Clock { dt, now: self.since.1 + (frame - self.since.0) as f64 * dt, frame }
     }
 }

@@ -58,3 +58,12 @@ impl Image {
         &self.functions[id.index()]
     }
 }
+
+/// Both slashes part a path, since the scripts may have been built on another system.
+pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
+    fn parts(path: &str) -> impl Iterator<Item = &str> {
+        let all = path.split(['/', '\\']).enumerate();
+        all.filter(|(index, part)| *part != "." && (*index == 0 || !part.is_empty())).map(|(_, part)| part)
+    }
+    parts(a).eq(parts(b))
+}

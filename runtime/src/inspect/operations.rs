@@ -36,13 +36,8 @@ impl Inspector<'_> {
 
     pub fn constant(&mut self, constant: Constant) -> Held {
         self.hold(match constant {
-            Constant::Null | Constant::Unset => Value::NULL,
-            Constant::Bool(truth) => truth.into(),
-            Constant::Int(int) => int.into(),
-            Constant::Float(float) => float.into(),
-            Constant::Vec2(parts) => parts.into(),
-            Constant::Vec3(parts) => parts.into(),
-            Constant::Text(id) => self.world.text(id).into(),
+            Constant::Unset => Value::NULL,
+            _ => self.world.value_of(constant),
         })
     }
 

@@ -29,7 +29,7 @@ unsafe extern "C" fn cog_run_built_program(argc: c_int, argv: *const *const c_ch
             runner::run(image, Box::new(code), Options { test_mode, ..options })
         }
         (Err(error), _) => {
-            eprintln!("error: {error}");
+            runner::say(&format!("error: {error}"));
             runner::NOT_STARTED
         }
         (_, Err(status)) => status,

@@ -60,6 +60,8 @@ impl Compiler for LinkedCode {
 }
 
 impl LinkedScripts {
+    /// For a host that finds the symbol itself, in a library that it has loaded, say.
+    ///
     /// # Safety
     /// `address` is that of the symbol `cog_program`, in an object file that some version of
     /// `cogc` wrote and that stays loaded until the process ends.

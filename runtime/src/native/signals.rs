@@ -24,4 +24,26 @@ pub fn catch_requests_to_end() {
         // SAFETY: `note` does only what a signal handler may.
         unsafe { signal(number, Some(note)) };
     }
+    #[cfg(windows)]
+    catch_closing_of_console();
+}
+
+/// Windows sends no `SIGTERM`.
+#[cfg(windows)]
+fn catch_closing_of_console() {
+    const CTRL_CLOSE_EVENT: u32 = 2;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetConsoleCtrlHandler(handler: extern "system" fn(event: u32) -> i32, add: i32) -> i32;
+    }
+    extern "system" fn note(event: u32) -> i32 {
+        if event == CTRL_CLOSE_EVENT {
+            IS_ASKED_TO_END.store(true, Ordering::Relaxed);
+            // It has a thread of its own, and the process is ended when it returns.
+            std::thread::sleep(std::time::Duration::from_secs(5));
+        }
+        0
+    }
+    // SAFETY: `note` has the signature of a `HandlerRoutine`, and lasts as long as the process.
+    unsafe { SetConsoleCtrlHandler(note, 1) };
 }

@@ -67,6 +67,7 @@ impl World {
     pub(crate) fn write_checked(&self, out: &mut String, text: &str) -> Outcome<()> {
         if out.capacity() - out.len() < text.len() {
             self.heap.check_text_room(out.len() + text.len())?;
+            self.keep_watch(out.len())?;
         }
         out.push_str(text);
         Ok(())

@@ -11,6 +11,7 @@ mod index;
 mod maps;
 mod member_table;
 mod members;
+mod missing_member;
 mod types;
 
 pub use compare::{are_equal, order};

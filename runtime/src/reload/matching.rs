@@ -6,7 +6,9 @@
 
 use super::align::align;
 use super::routes::Routes;
-use crate::image::{FieldOutline, FunctionId, FunctionKind, FunctionOutline, LayoutId, LayoutKind, Outline, UnitId};
+use crate::image::{
+    FieldOutline, FunctionId, FunctionKind, FunctionOutline, LayoutId, LayoutKind, Outline, UnitId, is_same_path,
+};
 use rustc_hash::FxHashMap;
 
 /// The name of the field through which a closure or an instance reaches its script's state.
@@ -175,7 +177,8 @@ fn match_units(old: &Outline, new: &Outline, known: &[(UnitId, UnitId)]) -> Vec<
     let best = |unit: &crate::image::UnitOutline| {
         let current = new.units.iter().enumerate().rev().filter(|(_, other)| !other.is_left_over);
         let namesakes = current.filter(|(_, other)| other.is_module == unit.is_module && other.name == unit.name);
-        let found = namesakes.max_by_key(|(_, other)| (other.path == unit.path, other.source == unit.source));
+        let found =
+            namesakes.max_by_key(|(_, other)| (is_same_path(&other.path, &unit.path), other.source == unit.source));
         found.map(|(position, _)| UnitId::new(position))
     };
     let mut units: Vec<Option<UnitId>> = old.units.iter().map(best).collect();

@@ -5,6 +5,11 @@ use crate::host::LogLevel;
 use crate::world::Console;
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 
+/// Writes a line to standard error. `eprintln!` would panic if that is closed or full.
+pub fn say(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
 pub struct StandardStreams {
     output: BufWriter<Stdout>,
     is_terminal: bool,

@@ -9,6 +9,7 @@ mod test;
 mod tools;
 
 pub use crate::shell::ShellDefaults;
+pub use console::say;
 pub use live::{HasChanged, Live};
 pub use options::{Options, parse_seconds};
 pub use test::{TestRun, run_test};
@@ -62,19 +63,19 @@ fn run_prepared(
     let grants = match grants(&image.tables.shell, &options) {
         Ok(grants) => grants,
         Err(message) => {
-            eprintln!("error: {message}");
+            say(&format!("error: {message}"));
             return NOT_STARTED;
         }
     };
     let Ok(mut world) = load(image, compiler, &options) else {
-        eprintln!("error: there is not enough memory to load the script");
+        say("error: there is not enough memory to load the script");
         return NOT_STARTED;
     };
     world.host.grants = grants;
     let destination = match saves::begin(&mut world, &options) {
         Ok(destination) => destination,
         Err(message) => {
-            eprintln!("error: {message}");
+            say(&format!("error: {message}"));
             return NOT_STARTED;
         }
     };
@@ -87,14 +88,14 @@ fn run_prepared(
     let mut has_failed = !runner.world.console.flush() || runner.world.threads.has_reported();
     if let Some(Err(message)) = destination.filter(|_| !runner.has_failed_to_start).map(|to| to.save(&mut runner.world))
     {
-        eprintln!("error: {message}");
+        say(&format!("error: {message}"));
         has_failed = true;
     }
     if std::env::var_os("COG_TIME_PAUSES").is_some() {
-        eprintln!("longest pause: {} us", runner.world.heap.pacing.longest_pause.as_micros());
+        say(&format!("longest pause: {} us", runner.world.heap.pacing.longest_pause.as_micros()));
     }
     if std::env::var_os("COG_COUNT_EXITS").is_some() {
-        eprintln!("exits: {}", runner.world.machine.failed_guards);
+        say(&format!("exits: {}", runner.world.machine.failed_guards));
     }
     // The process is about to end, and freeing a large heap would only delay that.
     std::mem::forget(runner);

@@ -48,7 +48,7 @@ pub fn save_and_restore(world: &mut World) -> ControlFlow<u8> {
     let Err(refusal) = bytes.and_then(|bytes| world.read_save(&NoCodecs, &bytes)) else {
         return ControlFlow::Continue(());
     };
-    eprintln!("error: {}", reason(refusal));
+    super::say(&format!("error: {}", reason(refusal)));
     ControlFlow::Break(NOT_STARTED)
 }
 

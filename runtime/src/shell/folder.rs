@@ -29,6 +29,9 @@ fn relative(path: &str) -> Result<PathBuf> {
         refusal("an absolute path is refused; paths are taken from the granted folder")
     } else if parts().any(|part| part == "..") {
         refusal("a path cannot hold '..'")
+    } else if path.contains(':') {
+        // On Windows it would name a hidden stream inside another file.
+        refusal("a path cannot hold ':'")
     } else {
         Ok(parts().collect())
     }

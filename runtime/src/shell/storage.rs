@@ -25,7 +25,15 @@ fn data_folder() -> Option<PathBuf> {
     set("XDG_DATA_HOME").or_else(usual)
 }
 
-/// Any name gives one plain folder name, and no two names give the same.
+/// Windows lets no folder have such a name.
+fn is_device_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let port = name.strip_prefix("com").or(name.strip_prefix("lpt"));
+    ["con", "prn", "aux", "nul"].contains(&&*name)
+        || port.is_some_and(|port| port.chars().count() == 1 && port.chars().all(char::is_numeric))
+}
+
+/// Any name gives one plain folder name. No two give the same, unless the file system ignores letter case.
 fn folder_name(game: &str) -> String {
     let mut name = String::new();
     for character in game.chars() {
@@ -35,7 +43,7 @@ fn folder_name(game: &str) -> String {
             _ => name += &format!("%{:X}%", u32::from(character)),
         }
     }
-    if name.is_empty() { "%".to_owned() } else { name }
+    if name.is_empty() || is_device_name(&name) { name + "%" } else { name }
 }
 
 impl Storage {
@@ -105,4 +113,10 @@ impl Storage {
             .and_then(|()| std::fs::rename(&staged, folder.join(FILE)))
             .inspect_err(|_| _ = std::fs::remove_file(&staged))
     }
+}
+
+#[test]
+fn a_game_has_a_folder_name_that_every_system_allows() {
+    let names = ["Night Watch", "../é", "", "Con", "com1", "comet", "com"];
+    assert_eq!(names.map(folder_name), ["Night+Watch", "%2E%%2E%%2F%é", "%", "Con%", "com1%", "comet", "com"]);
 }

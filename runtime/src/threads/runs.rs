@@ -47,6 +47,14 @@ impl Threads {
         }
     }
 
+    /// Skips the frame's remaining `update` hooks, and leaves what is due to the next frame. Gives whether a frame was under way.
+    pub fn cut_frame_short(&mut self) -> bool {
+        let before = self.tasks.len();
+        self.tasks.retain(|task| !matches!(task, Task::Timers | Task::Updates { .. } | Task::EndFrame));
+        self.traced_tasks = 0;
+        self.tasks.len() < before
+    }
+
     /// The thread that is calling the host in that run.
     pub fn running_in(&self, run: RunId) -> Option<Thread> {
         let tasks = if run == self.active_run { &self.tasks } else { self.parked.get(&run)? };

@@ -109,6 +109,10 @@ impl Timers {
 
     /// No timer is due before this time.
     pub fn earliest(&self) -> f64 {
+        // An interrupt has cut a frame short.
+        if !self.due.is_empty() {
+            return 0.0;
+        }
         let open = (!self.open.1.is_empty()).then_some(self.open.0);
         self.later.keys().next().copied().into_iter().chain(open).min().map_or(f64::INFINITY, f64::from_bits)
             - TOLERANCE

@@ -163,7 +163,7 @@ impl World {
 
     pub(crate) fn gsc_compare(&self, op: Comparison, left: Value, right: Value) -> Outcome<bool> {
         if let Some((a, b)) = left.as_int().zip(right.as_int()) {
-            return Ok(op.holds(a.partial_cmp(&b)));
+            return Ok(op.holds((a as i32).partial_cmp(&(b as i32))));
         }
         let (a, b) = (self.operand(left), self.operand(right));
         let is_object = |name: &str| matches!(name, "struct" | "entity" | "removed entity");

@@ -8,7 +8,6 @@ use crate::world::{Outcome, World, fail};
 
 pub(super) fn decode(world: &mut World, arguments: &Arguments) -> Outcome {
     let text = arguments.str(world, 0)?;
-    world.heap.fuel.charge_for(text.len());
     // The RFC lets a reader skip a byte order mark, and files from Windows have one.
     Decoder { world, text: text.strip_prefix('\u{FEFF}').unwrap_or(text), at: 0, recent: [None; RECENT] }.document()
 }
@@ -77,7 +76,7 @@ impl Decoder<'_> {
                 }
                 self.world.new_map()?.into()
             } else {
-                self.typed_leaf()?
+                self.leaf()?
             };
             while let Some(&(first, is_map)) = open.last() {
                 if items.len() == items.capacity() {

@@ -1,16 +1,15 @@
-//! Drives a world for its host: slices of fuel, budgets, interrupts, and calls of host functions.
+//! Drives a world for its host: slices of fuel, budgets and interrupts.
+
+mod host_calls;
 
 use super::Core;
-use super::callbacks::{Call, Callback, Fault, contained};
+use super::callbacks::{Fault, contained};
 use super::home::Lock;
 use super::log::LogLine;
-use super::values::Value;
 use super::world::World;
-use crate::declarations::HostId;
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::Ticket;
 use crate::threads::{RunId, Stop};
-use crate::watchdog::GRACE;
+use crate::watchdog::{FRAME_GRACE, GRACE};
 use crate::world::Unwind;
 use std::cell::Cell;
 use std::sync::Arc;
@@ -24,8 +23,8 @@ const DEEPEST: usize = 64;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
-/// The address of the home that this OS thread is running scripts in, and that run's `interrupts_before`.
-static INNERMOST: Cell<(usize, u64)> = const { Cell::new((0, 0)) };
+    /// The address of the home that this OS thread is running scripts in, and that run's `interrupts_before`.
+    static INNERMOST: Cell<(usize, u64)> = const { Cell::new((0, 0)) };
 }
 
 /// The right to run scripts in a world, with its lock.
@@ -51,6 +50,11 @@ fn refusal_to_run() -> Error {
         _ => "a script cannot run while this thread holds a read or write guard on its world, or is in a leaf function"
             .to_owned(),
     })
+}
+
+/// Starts the clock if it is not running yet.
+fn is_past(since: &mut Option<Instant>, limit: Duration) -> bool {
+    since.get_or_insert_with(Instant::now).elapsed() > limit
 }
 
 /// Script threads never switch because fuel ran out, so a run between two slices keeps its turn.
@@ -145,19 +149,6 @@ impl Running<'_> {
         result
     }
 
-    /// Queues the replies that have been sent, to run first and in the order they came.
-    pub fn take_mail(&mut self) {
-        self.take_abandoned();
-        let tray = &self.world.home().mail;
-        for (call, result) in tray.take().into_iter().rev() {
-            self.with(|core| match core.host.open_calls.contains(&call) {
-                // The host function that will make the thread wait has not returned yet.
-                true => tray.put((call, result)),
-                false => core.deliver_reply(call, result),
-            });
-        }
-    }
-
     pub fn take_abandoned(&mut self) {
         self.world.home().abandoned.take().into_iter().for_each(|run| self.with(|core| core.adopt_run(run)));
     }
@@ -176,10 +167,17 @@ impl Running<'_> {
         });
     }
 
+    /// A frame may have a million hooks, each too short to be ended alone. Gives whether any were left.
+    #[cold]
+    fn cut_overdue_frame_short(&self, interrupted_since: &mut Option<Instant>) -> bool {
+        is_past(interrupted_since, FRAME_GRACE) && self.with(|core| core.threads.cut_frame_short())
+    }
+
     /// Gives false if the budget ran out first.
     pub fn drive(&mut self) -> bool {
         self.with(|core| core.watchdog.interrupts_before = Some(self.interrupts_before));
         let (mut last_hook, mut suspected_since) = (self.with(|core| core.threads.hooks_begun), None);
+        let mut interrupted_since = None;
         loop {
             match self.with(Core::drive) {
                 Stop::Idle => return true,
@@ -197,7 +195,10 @@ impl Running<'_> {
                 Stop::OverMemory => {
                     self.end_running(ErrorKind::OutOfMemory, "out of memory: the world is over its limit".to_owned())
                 }
-                Stop::Overdue => self.interrupt(),
+                Stop::Overdue => {
+                    self.cut_overdue_frame_short(&mut interrupted_since);
+                    self.interrupt();
+                }
                 Stop::Quit(status) => {
                     self.with(|core| core.host.quit_status = Some(status));
                     self.end_running(ErrorKind::Quit, format!("the script called quit({status})"));
@@ -205,11 +206,11 @@ impl Running<'_> {
                 Stop::OutOfFuel => {
                     // A hook that only began in this slice is not the one that an interrupt is meant for.
                     let hook = self.with(|core| core.threads.hooks_begun);
-                    if std::mem::replace(&mut last_hook, hook) != hook {
-                        suspected_since = None;
-                    } else if self.is_interrupted()
-                        && (self.failure.is_none()
-                            || suspected_since.get_or_insert_with(Instant::now).elapsed() > GRACE)
+                    let is_new = std::mem::replace(&mut last_hook, hook) != hook;
+                    suspected_since.take_if(|_| is_new);
+                    if self.is_interrupted()
+                        && (self.cut_overdue_frame_short(&mut interrupted_since)
+                            || !is_new && (self.failure.is_none() || is_past(&mut suspected_since, GRACE)))
                     {
                         self.interrupt();
                     }
@@ -263,88 +264,6 @@ impl Running<'_> {
         }
     }
 
-    /// Goes on for as long as the script does nothing but call the host.
-    #[inline(never)]
-    fn call_host(&mut self, first: HostId) {
-        let number = self.with(|core| {
-            core.host.last_call += 1;
-            *core.host.open_calls.push_mut(core.host.last_call)
-        });
-        let args = self.with(|core| std::mem::take(&mut core.host.spare_values));
-        let (mut call, mut next) =
-            (Call { args, world: self.world, number, run: self.run, waits: false, unusual: None }, Some(first));
-        while let Some(function) = next {
-            let callback = self.with(|core| {
-                (0..core.host.arguments.len())
-                    .for_each(|index| core.export_onto(core.host.arguments[index], &mut call.args));
-                core.host.arguments.clear();
-                Arc::as_ptr(&core.host.callbacks[function.index()])
-            });
-            // SAFETY: the engine's registry never lets go of a callback, and this world keeps the registry alive.
-            let Callback::General(callback) = (unsafe { &*callback }) else {
-                unreachable!("a leaf is called directly")
-            };
-            let plain = self.unlocked(|| callback(&mut call));
-            if call.args.iter().all(|argument| argument.to_plain().is_some()) {
-                call.args.drain(..).for_each(std::mem::forget);
-            } else {
-                call.args.clear();
-            }
-            next = self.with(|core| match (call.waits, &call.unusual) {
-                (false, None) => core.finish_host_call(plain),
-                _ => core.finish_unusual_call(function, &mut call),
-            });
-        }
-        self.with(|core| {
-            core.host.open_calls.retain(|open| *open != number);
-            core.host.spare_values = call.args;
-        });
-    }
-}
-
-impl Core {
-    /// Gives the fuel that it took from the budget.
-    #[inline(always)]
-    fn start_slice(&mut self, budget: u64) -> u64 {
-        let fuel = budget.min(self.machine.slice(SLICE) as u64);
-        self.heap.fuel.set(fuel as i64);
-        fuel
-    }
-
-    /// A call that waits is the last under its number.
-    fn finish_unusual_call(&mut self, function: HostId, call: &mut Call) -> Option<HostId> {
-        match call.unusual.take().unwrap_or(Ok(Value::Null)) {
-            Ok(_) if call.waits => self.postpone(call.number),
-            result => {
-                match result.map_err(|fault| self.explain(function, fault)).and_then(|value| self.import_answer(&value))
-                {
-                    Ok(value) => return self.finish_host_call(value),
-                    Err(unwind) => self.fail_host_call(unwind),
-                }
-            }
-        }
-        None
-    }
-
-    fn postpone(&mut self, call: u64) {
-        if let Some(ticket) = self.postpone_host_call() {
-            let root = self.host.roots.add(ticket.to_value());
-            self.host.postponed.insert(call, root);
-        }
-    }
-
-    fn deliver_reply(&mut self, call: u64, result: Result<Value, String>) {
-        let Some(root) = self.host.postponed.remove(&call) else { return };
-        // The ticket keeps its root until the import, which may collect, is over.
-        let outcome =
-            result.map_err(|message| Unwind::Error(message.into())).and_then(|value| self.import_answer(&value));
-        if let Some(ticket) = Ticket::from_value(self.host.roots.remove(root)) {
-            self.answer_ticket(ticket, outcome);
-        }
-    }
-}
-
-impl Running<'_> {
     #[cold]
     fn tidy_up(&mut self) {
         self.with(|core| {
@@ -356,6 +275,16 @@ impl Running<'_> {
             let world = self.world;
             Lock::unlocked(&mut self.lock, || world.deliver_lines());
         }
+    }
+}
+
+impl Core {
+    /// Gives the fuel that it took from the budget.
+    #[inline(always)]
+    fn start_slice(&mut self, budget: u64) -> u64 {
+        let fuel = budget.min(self.machine.slice(SLICE) as u64);
+        self.heap.fuel.set(fuel as i64);
+        fuel
     }
 }
 
