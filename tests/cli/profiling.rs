@@ -44,7 +44,7 @@ fn time_and_allocation_go_to_their_functions_and_lines() {
     let graph = String::from_utf8(project.read("game.profile.svg")).unwrap();
     assert!(
         graph.contains("<title>make game.cog:2: 6.4 MB, 100.0%</title>")
-            && graph.contains("<title>&#60;fn&#62; game.cog:17")
+            && graph.contains("<title>&lt;fn&gt; game.cog:17")
     );
 }
 
@@ -58,7 +58,7 @@ fn a_run_that_fails_is_profiled_and_names_stay_text() {
         .says("out of stack")
         .says("top level");
     let graph = String::from_utf8(project.read("out.svg")).unwrap();
-    assert!(graph.contains("a&#38;b") && !graph.contains("<script") && !graph.contains('\u{1}'), "{graph}");
+    assert!(graph.contains("a&amp;b") && !graph.contains("<script") && !graph.contains('\u{1}'), "{graph}");
     project.run(&["--profile", "--flame-graph", "game.cog"]).has_status(2).says("cannot be the output");
 }
 

@@ -100,12 +100,16 @@ fn a_wide_number_that_the_host_stores_is_narrowed_wherever_it_is_used() {
         let uses = "n >> 1; n % 7; n / 2; n & n; n | 1; n ^ 1; n + 0.5; n * 3; n == 5; n < 9; int(n); abs(n); min(n, 9); \
                     (n, 0, 0); !level.zero; !level.tiny; int(level.odd)";
         let function = |(index, value)| {
-            format!("f{index}() {{ for (i = 0; i < 3000; i++) {{ n = level.n; last = {value}; }} return last; }}\n")
+            format!(
+                "f{index}() {{ last = 0; for (i = 0; i < 3000; i++) {{ n = level.n; last = {value}; }} return last; }}\n"
+            )
         };
         let functions: Vec<String> = uses.split("; ").enumerate().map(function).collect();
         let main = "main() { level.n = 5; level.zero = 0; level.tiny = 0.0; level.odd = 16777216.0; }\n";
         let path = way.write("main.gsc", &(main.to_owned() + &functions.concat()));
-        let (engine, _) = way.engine(&[&path], &|_| Ok(()))?;
+        let mut options = GscOptions::default();
+        options.dialect = GscDialect::Cod4;
+        let engine = engine_with(way, "main.gsc", options)?;
         let (script, level) = (engine.load(&path)?, engine.world().level());
         let answers = || (0..functions.len()).map(|index| call(&script, &format!("f{index}"), &[])).collect();
         let narrow: Result<Vec<Value>> = answers();
