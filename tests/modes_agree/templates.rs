@@ -129,7 +129,8 @@ pub const COMPOUND_STATEMENTS: Choices = &[
     "for $I in «range($i % 4)¦range(5, 0, -2)¦range(1, $# + 1)» {\n$l}",
     "for $I, item in list {\nif $i > 3 { break }\ny = item\n$l}",
     "for $I, letter in $t.slice(0, 3) {\nword = letter\n$l}",
-    "for key, value in «table¦record» {\nsee([key, value])\n$s}",
+    // A key that is removed and added again is visited again, perhaps without end.
+    "{\nvar seen$u = 0\nfor key, value in «table¦record» {\nseen$u += 1\nif seen$u > 20 { break }\nsee([key, value])\n$s}\n}",
     "{\nvar left$u = 3\nwhile left$u > 0 {\nleft$u -= 1\n$l}\n}",
     "try $b catch e { see(e) }",
     "try $b finally $f",
