@@ -47,7 +47,7 @@ fn check_output(script: &Script, outcome: &Outcome) -> Result<(), String> {
         let found = match lines.next() {
             Some(line) if line == marker.text => continue,
             Some(line) => format!("{line:?}"),
-            None => format!("no more output (exit status {})", outcome.status),
+            None => format!("no more output (exit status {}) {}", outcome.status, first_line(&outcome.stderr)),
         };
         return Err(format!("line {}: expected {:?}, got {found}", marker.line, marker.text));
     }
