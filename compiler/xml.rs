@@ -1,6 +1,6 @@
 //! Keeps users' text as text in the reports that are XML.
 
-/// XML has no way to write most control characters.
+/// Serves for an attribute's value too. XML has no way to write most control characters.
 pub fn escaped(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {

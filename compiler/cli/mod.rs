@@ -25,7 +25,7 @@ pub(crate) mod workspace;
 use clap::{Parser, Subcommand};
 use cog_runtime::declarations::Declarations;
 use cog_runtime::runner::NOT_STARTED;
-use std::io::Write;
+use cog_runtime::runner::say;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -87,7 +87,7 @@ impl From<String> for Failure {
 impl Failure {
     fn show(self) -> u8 {
         if let Failure::Message(message) = self {
-            let _ = writeln!(std::io::stderr(), "error: {}", message.replace('\n', "\n  "));
+            say(&format!("error: {}", message.replace('\n', "\n  ")));
         }
         NOT_STARTED
     }

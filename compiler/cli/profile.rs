@@ -5,6 +5,7 @@ use crate::codegen::jit::Jit;
 use crate::plan::Plan;
 use crate::plan::profile::{Profile, TimedCompiler};
 use crate::predict::Prediction;
+use cog_runtime::runner::say;
 use cog_runtime::runner::{self, Options, Tool};
 use std::io::Write;
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ pub fn run(mut plan: Plan, prediction: Prediction, options: Options, graph: Opti
         if !std::mem::replace(&mut *is_shown, true) {
             let _ = std::io::stderr().write_all(measured.report().as_bytes());
             output::write(&graph, measured.flame_graph().as_bytes())?;
-            let _ = writeln!(std::io::stderr(), "\nflame graph: {}", graph.display());
+            say(&format!("\nflame graph: {}", graph.display()));
         }
         Ok::<(), String>(())
     });

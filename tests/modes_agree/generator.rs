@@ -8,7 +8,7 @@ const PREAMBLE: &str = include_str!("preamble.cog");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
-    /// Under half the cost, for a long search.
+    /// About half the cost, for a long search.
     Small,
     Large,
 }

@@ -11,8 +11,8 @@ use crate::DebugServer;
 use clap::Args;
 use cog_player::{Options, Project};
 use cog_runtime::declarations::Declarations;
+use cog_runtime::runner::say;
 use cog_runtime::{Engine, runner};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -69,7 +69,7 @@ impl Play {
 
 fn wait_for_debugger(engine: &Engine, port: u16) -> Result<DebugServer, String> {
     let server = DebugServer::listen(engine.world(), port).map_err(|error| error.to_string())?;
-    let _ = writeln!(std::io::stderr(), "waiting for a debugger on 127.0.0.1:{}", server.port());
+    say(&format!("waiting for a debugger on 127.0.0.1:{}", server.port()));
     server.wait_for_client(Duration::MAX);
     Ok(server)
 }

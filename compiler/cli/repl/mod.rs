@@ -5,6 +5,7 @@ mod session;
 
 use super::Failure;
 use clap::Args;
+use cog_runtime::runner::say;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
@@ -77,7 +78,7 @@ fn from_terminal(mut session: Session) -> rustyline::Result<u8> {
         editor.add_history_entry(&input)?;
         if let Some((error, file)) = history.clone().and_then(|file| Some((editor.append_history(&file).err()?, file)))
         {
-            let _ = writeln!(std::io::stderr(), "warning: cannot keep the history in {}: {error}", file.display());
+            say(&format!("warning: cannot keep the history in {}: {error}", file.display()));
             history = None;
         }
         if let Some(status) = session.enter(&input) {

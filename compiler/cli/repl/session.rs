@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::project::Files;
 use crate::source::{Source, Sources, Span};
 use cog_runtime::declarations::Declarations;
+use cog_runtime::runner::say;
 use cog_runtime::{Engine, Error, ErrorKind, LogLevel, LogLine, Status, Storage, Value, abi};
 use std::io::Write;
 use std::path::PathBuf;
@@ -54,7 +55,7 @@ impl Flags {
         let mut pieces = text.split(RUNNER);
         let first = pieces.next().unwrap_or_default();
         let rest = pieces.flat_map(|piece| ["the top level", piece.trim_start_matches(|it: char| it.is_ascii_digit())]);
-        let _ = writeln!(std::io::stderr(), "error: {first}{}", rest.collect::<String>());
+        say(&format!("error: {first}{}", rest.collect::<String>()));
         self.has_failed.store(true, Relaxed);
         Failed
     }
@@ -64,8 +65,8 @@ impl Flags {
             (_, Some(error)) => _ = self.report(error),
             (LogLevel::Info, _) => self.print(&line.text),
             (LogLevel::Warning, _) if self.skips_warning.swap(false, Relaxed) => {}
-            (LogLevel::Warning, _) => _ = writeln!(std::io::stderr(), "[warn] {}", line.text),
-            _ => _ = writeln!(std::io::stderr(), "[error] {}", line.text),
+            (LogLevel::Warning, _) => say(&format!("[warn] {}", line.text)),
+            _ => say(&format!("[error] {}", line.text)),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::embed::JitLoader;
 use crate::gsc::Purpose;
 use cog_runtime::abi::{Loader, Source};
 use cog_runtime::declarations::Declarations;
+use cog_runtime::runner::say;
 use cog_runtime::runner::{self, Live, Options};
 use std::io::Write;
 
@@ -18,7 +19,7 @@ pub(super) fn run(script: &Script, options: Options, watches: bool) -> Result<u8
     let loaded = loaded.map_err(|error| {
         // A listing starts with its first report, which may be a warning.
         let text = error.to_string();
-        let _ = writeln!(std::io::stderr(), "{}{text}", if text.starts_with("warning: ") { "" } else { "error: " });
+        say(&format!("{}{text}", if text.starts_with("warning: ") { "" } else { "error: " }));
         Failure::Mistakes
     })?;
     let _ = std::io::stderr().write_all(loaded.warnings.as_bytes());

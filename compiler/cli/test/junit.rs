@@ -3,7 +3,6 @@
 use super::{Case, Suite};
 use crate::xml::escaped;
 
-/// Serves for an attribute's value too. XML has no way to write most control characters.
 fn totals(suites: &[Suite]) -> String {
     let cases = || suites.iter().filter_map(|suite| suite.cases.as_ref().ok()).flatten();
     let errors = suites.iter().filter(|suite| suite.cases.is_err()).count();

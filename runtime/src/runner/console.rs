@@ -33,7 +33,7 @@ impl StandardStreams {
             && !std::mem::replace(&mut self.is_broken, true)
             && error.kind() != ErrorKind::BrokenPipe
         {
-            let _ = writeln!(std::io::stderr(), "error: cannot write to standard output: {error}");
+            say(&format!("error: cannot write to standard output: {error}"));
         }
         !self.is_broken
     }

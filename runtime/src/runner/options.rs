@@ -3,6 +3,7 @@
 //! The few flags are parsed by hand here to keep a parser library out of every shipped game.
 
 use super::NOT_STARTED;
+use super::say;
 use crate::abi::TestMode;
 use std::io::Write;
 use std::time::Duration;
@@ -40,7 +41,7 @@ impl Options {
             Ok(Some(options)) => Ok(options),
             Ok(None) => Err(writeln!(std::io::stdout(), "{usage}").map_or(1, |()| 0)),
             Err(message) => {
-                let _ = writeln!(std::io::stderr(), "error: {message}\n  {usage}");
+                say(&format!("error: {message}\n  {usage}"));
                 Err(NOT_STARTED)
             }
         }

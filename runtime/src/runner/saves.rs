@@ -1,5 +1,6 @@
 //! `--save` and `--load`.
 
+use super::say;
 use super::{NOT_STARTED, Options};
 use crate::native::catch_requests_to_end;
 use crate::wire::{NoCodecs, Refusal};
@@ -38,7 +39,7 @@ fn load(world: &mut World, path: &str) -> Result<(), String> {
     }
     let bytes = std::fs::read(path).map_err(|error| cannot(&error.kind()))?;
     let loaded = world.read_save(&NoCodecs, &bytes).map_err(|refusal| cannot(&reason(refusal)))?;
-    loaded.report.notes().for_each(|note| _ = writeln!(std::io::stderr(), "warning: {note}"));
+    loaded.report.notes().for_each(|note| say(&format!("warning: {note}")));
     Ok(())
 }
 
@@ -48,7 +49,7 @@ pub fn save_and_restore(world: &mut World) -> ControlFlow<u8> {
     let Err(refusal) = bytes.and_then(|bytes| world.read_save(&NoCodecs, &bytes)) else {
         return ControlFlow::Continue(());
     };
-    super::say(&format!("error: {}", reason(refusal)));
+    say(&format!("error: {}", reason(refusal)));
     ControlFlow::Break(NOT_STARTED)
 }
 
