@@ -1,12 +1,10 @@
 //! `cogc dap`: runs one script under the debugger, for a client on standard input and output.
 
 use super::script::Script;
-use super::shell;
 use crate::codegen::jit::Jit;
 use crate::debugger::{Client, Role, Session, Shared};
 use crate::diagnostic;
 use crate::gsc::Purpose;
-use crate::plan::{Plan, Setting};
 use crate::project::Files;
 use clap::Parser;
 use cog_runtime::abi::Source;
@@ -70,14 +68,13 @@ fn load(launch: &Value, client: &Client) -> Result<(Image, Jit, Options), String
     if !outcome.diagnostics.is_empty() {
         client.output("stderr", &diagnostic::render(&outcome.sources, &outcome.diagnostics, false));
     }
-    let mut program = outcome.program.ok_or_else(|| {
+    let program = outcome.program.ok_or_else(|| {
         let first = outcome.diagnostics.iter().find(|report| report.is_error());
         let place = first.and_then(|report| report.place).map(|(file, span)| (&outcome.sources[file], span.start));
         let place =
             place.map_or_else(String::new, |(file, offset)| format!("{}:{}: ", file.path, file.line_of(offset)));
         place + first.map_or("the script has mistakes", |report| &report.message)
     })?;
-    program.tables.shell = shell::defaults(&script.file, if is_gsc { &[] } else { &script.root })?;
-    let (plan, prediction) = Plan::new(program, Setting::default())?;
+    let (plan, prediction) = script.plan_compiled(program, is_gsc, false)?;
     Ok((plan.image(), Jit::new(plan, prediction)?, Options { arguments, frames, realtime, ..Options::default() }))
 }

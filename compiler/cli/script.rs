@@ -3,6 +3,7 @@
 use super::gsc::GscFlags;
 use super::{Failure, read_host, reports, shell};
 use crate::gsc::Purpose;
+use crate::ir::Program;
 use crate::plan::{Plan, Setting};
 use crate::predict::Prediction;
 use clap::Args;
@@ -44,8 +45,17 @@ impl Script {
         let mut shown = reports::Shown::default();
         shown.gsc = self.gsc.settings(&self.file, &self.root, if is_hosted { Purpose::Host } else { Purpose::Run })?;
         let is_gsc = self.gsc.suit(&self.file)?;
-        let mut program = shown.compile(&self.file, self.developer, &read_host(declarations)?)?;
+        let program = shown.compile(&self.file, self.developer, &read_host(declarations)?)?;
+        Ok(self.plan_compiled(program, is_gsc, is_hosted)?)
+    }
+
+    pub(super) fn plan_compiled(
+        &self,
+        mut program: Program,
+        is_gsc: bool,
+        is_hosted: bool,
+    ) -> Result<(Plan, Prediction), String> {
         program.tables.shell = shell::defaults(&self.file, if is_gsc { &[] } else { &self.root })?;
-        Ok(Plan::new(program, Setting { mode: self.test_mode, is_hosted, ..Setting::default() })?)
+        Plan::new(program, Setting { mode: self.test_mode, is_hosted, ..Setting::default() })
     }
 }

@@ -135,8 +135,7 @@ impl Function {
 
     /// The regions around an operation, innermost first.
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &super::Handler> {
-        let handler = |id: Option<super::HandlerId>| id.map(|id| &self.handlers[id.index()]);
-        std::iter::successors(handler(self.code[pc.index()].handler), move |inner| handler(inner.parent))
+        super::Handler::outward(&self.handlers, self.code[pc.index()].handler)
     }
 
     /// For each operation, the header of the innermost loop that it is in.

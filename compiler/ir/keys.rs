@@ -2,7 +2,7 @@
 //!
 //! Only the compiler needs these, so they are no part of an image.
 
-use super::{Constant, FunctionId, HostId, LayoutId, Tag, TypeId};
+use super::{FunctionId, HostId, LayoutId, TypeId};
 use cog_runtime::builtins::BuiltinId;
 use rustc_hash::FxHashMap;
 
@@ -41,24 +41,4 @@ pub struct BehaviorKey {
 pub enum Wrapped {
     Builtin(BuiltinId),
     Host(HostId),
-}
-
-/// Equal just when the constants are. Floats go by their bits: `0.0` and `-0.0` are two constants, and `nan` is one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ConstantKey(Tag, [u32; 3]);
-
-impl From<Constant> for ConstantKey {
-    fn from(constant: Constant) -> ConstantKey {
-        let halves = |bits: u64| [bits as u32, (bits >> 32) as u32, 0];
-        let bits = match constant {
-            Constant::Null | Constant::Unset => [0; 3],
-            Constant::Bool(value) => halves(value.into()),
-            Constant::Int(value) => halves(value as u64),
-            Constant::Float(value) => halves(value.to_bits()),
-            Constant::Vec2([x, y]) => [x, y, 0.0].map(f32::to_bits),
-            Constant::Vec3(parts) => parts.map(f32::to_bits),
-            Constant::Text(text) => halves(text.0.into()),
-        };
-        ConstantKey(constant.tag(), bits)
-    }
 }

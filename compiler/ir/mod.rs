@@ -14,13 +14,17 @@
 //! - An operation names only registers below its `depth`.
 
 mod additions;
+mod callers;
 mod dump;
 mod flow;
+mod interning;
 mod keys;
 mod verify;
 
+pub use callers::Callers;
 pub use flow::Liveness;
-pub use keys::{BehaviorKey, ConstantKey, Keys, UnitKey, Wrapped};
+pub use interning::Interned;
+pub use keys::{BehaviorKey, Keys, UnitKey, Wrapped};
 pub use verify::verify;
 
 use cog_runtime::builtins::BuiltinId;

@@ -18,7 +18,7 @@ mod units;
 
 pub use left_over::keep_left_over;
 
-use crate::ir::{ConstantId, ConstantKey, FileId, Function, FunctionId, LayoutId, Program, TextId, TypeId, UnitId};
+use crate::ir::{FileId, Function, FunctionId, Interned, LayoutId, Program, TypeId, UnitId};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -51,8 +51,7 @@ struct Linker<'l> {
     rules: FxHashMap<TypeId, TypeId>,
 
     // The world's, by content.
-    texts: FxHashMap<String, TextId>,
-    constants: FxHashMap<ConstantKey, ConstantId>,
+    interned: Interned,
     /// By name, and without those of behaviors, which may be equal to another type now and yet grow later.
     fixed_rules: FxHashMap<String, Vec<TypeId>>,
 
@@ -76,8 +75,7 @@ impl<'l> Linker<'l> {
             functions: FxHashMap::default(),
             layouts: FxHashMap::default(),
             rules: FxHashMap::default(),
-            texts: tables.texts.iter().cloned().zip((0..).map(TextId)).collect(),
-            constants: tables.constants.iter().map(|constant| (*constant).into()).zip((0..).map(ConstantId)).collect(),
+            interned: Interned::of(tables),
             fixed_rules,
             queued_functions: VecDeque::new(),
             queued_layouts: VecDeque::new(),

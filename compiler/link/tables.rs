@@ -5,13 +5,7 @@ use crate::ir::{Constant, ConstantId, Field, FileId, Layout, LayoutId, TextId, T
 
 impl Linker<'_> {
     pub(super) fn intern(&mut self, text: &str) -> TextId {
-        if let Some(id) = self.texts.get(text) {
-            return *id;
-        }
-        let id = TextId::new(self.world.tables.texts.len());
-        self.world.tables.texts.push(text.to_owned());
-        self.texts.insert(text.to_owned(), id);
-        id
+        self.interned.text(&mut self.world.tables, text)
     }
 
     pub(super) fn text(&mut self, id: TextId) -> TextId {
@@ -37,10 +31,7 @@ impl Linker<'_> {
 
     pub(super) fn constant(&mut self, id: ConstantId) -> ConstantId {
         let constant = self.renumbered_constant(id.index());
-        *self.constants.entry(constant.into()).or_insert_with(|| {
-            self.world.tables.constants.push(constant);
-            ConstantId::new(self.world.tables.constants.len() - 1)
-        })
+        self.interned.constant(&mut self.world.tables, constant)
     }
 
     /// The constants must stay side by side, so none of them is shared.

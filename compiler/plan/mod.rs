@@ -8,7 +8,7 @@ pub mod limits;
 pub mod profile;
 pub mod updates;
 
-use crate::ir::{Function, FunctionId, FunctionKind, Op, Pc, Program};
+use crate::ir::{Callers, Function, FunctionId, FunctionKind, Op, Pc, Program};
 use crate::predict::Prediction;
 use cog_runtime::abi::{Shape, TestMode};
 use cog_runtime::image::{FunctionInfo, GateId, Image, OpInfo, Updates};
@@ -210,16 +210,10 @@ impl CallGraph {
 
     /// For each function, whether a call of it may hand the thread to the driver.
     fn waiting(&self, prediction: &Prediction) -> Vec<bool> {
-        let mut callers = vec![Vec::new(); self.callees.len()];
-        for (caller, calls) in self.callees.iter().enumerate() {
-            calls.iter().for_each(|(_, callee)| callers[callee.index()].push(caller));
-        }
+        let callers = Callers::of(self.callees.iter().map(|calls| calls.iter().map(|(_, callee)| callee.index())));
         let mut waits: Vec<bool> =
             prediction.summaries.iter().map(|summary| !summary.unwinding_calls.is_empty()).collect();
-        let mut found: Vec<usize> = (0..waits.len()).filter(|index| waits[*index]).collect();
-        while let Some(callee) = found.pop() {
-            found.extend(callers[callee].iter().filter(|caller| !std::mem::replace(&mut waits[**caller], true)));
-        }
+        callers.spread(&mut waits, |waits| waits);
         waits
     }
 }

@@ -7,7 +7,6 @@ use super::tree::*;
 use super::{Checker, UndeclaredNames};
 use crate::cog::syntax::tree::{self as syntax, Name, StatementKind as Syntax};
 use crate::source::{SourceId, Span};
-use cog_runtime::builtins;
 use rustc_hash::FxHashSet;
 
 type Declaration<'p> = (ItemId, &'p syntax::Statement);
@@ -134,10 +133,7 @@ impl<'p> Checker<'p> {
 
     fn import(&mut self, path: &syntax::Path) {
         let name = path.dotted();
-        let known = builtins::LIBRARIES
-            .iter()
-            .map(|library| library.name)
-            .chain(self.host.libraries.iter().map(String::as_str));
+        let known = self.host.importable();
         if !known.clone().any(|library| library == name) {
             let guess = self.did_you_mean(&name, known);
             self.error(path.span, format!("'{name}' is not a known library{guess}"))

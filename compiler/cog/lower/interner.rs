@@ -1,35 +1,26 @@
 //! Fills the program's tables, giving equal entries one id.
 
 use crate::cog::check::tree::Literal;
-use crate::ir::{Constant, ConstantId, ConstantKey, Field, Layout, LayoutId, LayoutKind, Tables, TextId};
+use crate::ir::{Constant, ConstantId, Field, Interned, Layout, LayoutId, LayoutKind, Tables, TextId};
 use rustc_hash::FxHashMap;
 
 pub struct Interner {
     pub tables: Tables,
-    texts: FxHashMap<Box<str>, TextId>,
-    constants: FxHashMap<ConstantKey, ConstantId>,
+    interned: Interned,
     map_layouts: FxHashMap<Vec<TextId>, LayoutId>,
 }
 
 impl Default for Interner {
     fn default() -> Interner {
         let tables = Tables::default();
-        let texts =
-            tables.texts.iter().enumerate().map(|(index, text)| (text.as_str().into(), TextId::new(index))).collect();
         let map_layouts = [(Vec::new(), LayoutId::EMPTY_MAP)].into_iter().collect();
-        Interner { tables, texts, constants: FxHashMap::default(), map_layouts }
+        Interner { interned: Interned::of(&tables), tables, map_layouts }
     }
 }
 
 impl Interner {
     pub fn text(&mut self, text: &str) -> TextId {
-        if let Some(id) = self.texts.get(text) {
-            return *id;
-        }
-        let id = TextId::new(self.tables.texts.len());
-        self.tables.texts.push(text.to_owned());
-        self.texts.insert(text.into(), id);
-        id
+        self.interned.text(&mut self.tables, text)
     }
 
     fn constant_of(&mut self, literal: &Literal) -> Constant {
@@ -41,10 +32,7 @@ impl Interner {
 
     pub fn constant(&mut self, literal: &Literal) -> ConstantId {
         let constant = self.constant_of(literal);
-        *self.constants.entry(constant.into()).or_insert_with(|| {
-            self.tables.constants.push(constant);
-            ConstantId::new(self.tables.constants.len() - 1)
-        })
+        self.interned.constant(&mut self.tables, constant)
     }
 
     /// Lays the constants side by side, and gives the first.

@@ -7,6 +7,7 @@
 
 use crate::gsc::load::{Function, Mod};
 use crate::gsc::syntax::tree::*;
+use crate::ir::Callers;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -69,26 +70,18 @@ fn may_be_array(value: &Expression) -> bool {
     }
 }
 
-/// What holds of a function comes to hold of its callers.
-fn spread(surveys: &mut [Survey], callers: &[Vec<usize>], fact: fn(&mut Survey) -> &mut bool) {
-    let mut found: Vec<usize> = (0..surveys.len()).filter(|index| *fact(&mut surveys[*index])).collect();
-    while let Some(callee) = found.pop() {
-        found.extend(callers[callee].iter().filter(|caller| !std::mem::replace(fact(&mut surveys[**caller]), true)));
-    }
-}
-
 pub fn survey(scripts: &Mod) -> Vec<Survey> {
     let mut surveys: Vec<Survey> = scripts.functions.iter().map(Survey::of).collect();
-    let (mut callers, mut passers) = (vec![Vec::new(); surveys.len()], FxHashMap::<_, Vec<_>>::default());
+    let mut passers = FxHashMap::<_, Vec<_>>::default();
     for (caller, survey) in surveys.iter().enumerate() {
-        survey.callees.iter().for_each(|callee| callers[*callee].push(caller));
         for (local, parameter) in &survey.passes {
             passers.entry(*parameter).or_default().push((caller, *local));
         }
     }
-    surveys.iter_mut().zip(&callers).for_each(|(survey, callers)| survey.is_called = !callers.is_empty());
-    spread(&mut surveys, &callers, |survey| &mut survey.disturbs);
-    spread(&mut surveys, &callers, |survey| &mut survey.needs_self);
+    let callers = Callers::of(surveys.iter().map(|survey| survey.callees.iter().copied()));
+    surveys.iter_mut().enumerate().for_each(|(function, survey)| survey.is_called = callers.is_called(function));
+    callers.spread(&mut surveys, |survey| &mut survey.disturbs);
+    callers.spread(&mut surveys, |survey| &mut survey.needs_self);
     let is_changed = |(function, local): &(usize, usize)| {
         *local < scripts.functions[*function].parameters.len() && surveys[*function].locals[*local].is_changed
     };

@@ -10,7 +10,7 @@ mod variables;
 use super::tree::*;
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceId, Span};
-use cog_runtime::builtins::{LIBRARIES, known_events};
+use cog_runtime::builtins::known_events;
 use cog_runtime::declarations::Declarations;
 use cog_runtime::guess;
 use std::collections::{BTreeMap, BTreeSet};
@@ -182,7 +182,7 @@ impl<'s> Checker<'s, '_> {
     }
 
     fn import(&mut self, Name { text, span }: Name) {
-        let known = LIBRARIES.iter().map(|library| library.name).chain(self.host.libraries.iter().map(String::as_str));
+        let known = self.host.importable();
         if !known.clone().any(|library| library == text) {
             self.error(span, format!("'{text}' is not a known library{}", guess::did_you_mean(text, known)));
         } else if !self.summary.imports.iter().any(|library| library == text) {

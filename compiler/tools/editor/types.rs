@@ -5,7 +5,7 @@
 use super::Place;
 use crate::cog::check::tree::{self, ItemId};
 use crate::cog::{load, lower};
-use crate::ir::{FunctionId, LayoutId, LayoutKind, Program, Tag, Tags, TextId, Unit};
+use crate::ir::{FunctionId, Interned, LayoutId, LayoutKind, Program, Tag, Tags, TextId, Unit};
 use crate::predict::{Prediction, Site, Ty};
 use crate::source::SourceId;
 use cog_runtime::declarations::Declarations;
@@ -17,7 +17,7 @@ const MOST_NAMED: usize = 6;
 pub struct Types {
     pub program: Program,
     pub prediction: Prediction,
-    texts: FxHashMap<String, TextId>,
+    interned: Interned,
     cells: FxHashMap<TextId, LayoutId>,
     /// For each class, its layouts; for each behavior, those of its classes.
     layouts: FxHashMap<ItemId, Vec<LayoutId>>,
@@ -81,7 +81,7 @@ impl Types {
         }
         let cells = tables.layouts.iter().enumerate().filter(|(_, layout)| layout.kind == LayoutKind::Cell);
         Types {
-            texts: tables.texts.iter().enumerate().map(|(index, text)| (text.clone(), TextId::new(index))).collect(),
+            interned: Interned::of(tables),
             cells: cells.map(|(index, layout)| (layout.fields[0].name, LayoutId::new(index))).collect(),
             sources: tables.units.iter().map(source_of).collect(),
             layouts,
@@ -102,7 +102,7 @@ impl Types {
     }
 
     pub fn local(&mut self, source: SourceId, offset: u32) -> Ty {
-        let cell = self.texts.get(&cell_name(source, offset)).and_then(|name| self.cells.get(name));
+        let cell = self.interned.find_text(&cell_name(source, offset)).and_then(|name| self.cells.get(&name));
         cell.map_or(Ty::NOTHING, |cell| self.prediction.slot(&self.program, Site::Object(*cell), 0))
     }
 
@@ -126,7 +126,7 @@ impl Types {
     }
 
     pub fn member(&mut self, object: Ty, name: &str) -> Ty {
-        self.texts.get(name).map_or(Ty::NOTHING, |name| self.prediction.field(&self.program, object, *name))
+        self.interned.find_text(name).map_or(Ty::NOTHING, |name| self.prediction.field(&self.program, object, name))
     }
 
     pub fn result_of_calling(&mut self, callee: Ty) -> Ty {

@@ -14,6 +14,7 @@ mod tests;
 
 pub use parse::Mistake;
 
+use crate::builtins::LIBRARIES;
 use serde::{Deserialize, Serialize};
 
 crate::index_type!(
@@ -143,6 +144,11 @@ impl HostConstant {
 impl Declarations {
     pub fn events(&self) -> impl Iterator<Item = &str> + Clone {
         self.constants.iter().filter_map(HostConstant::as_event)
+    }
+
+    /// Every name that `import` accepts: Cog's libraries, and then the host's.
+    pub fn importable(&self) -> impl Iterator<Item = &str> + Clone {
+        LIBRARIES.iter().map(|library| library.name).chain(self.libraries.iter().map(String::as_str))
     }
 
     pub fn find(&self, kind: HostKind, owner: Option<&str>, name: &str) -> Option<HostId> {

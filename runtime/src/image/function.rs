@@ -47,6 +47,15 @@ pub struct Handler {
     pub parent: Option<HandlerId>,
 }
 
+impl Handler {
+    /// One of a function's regions, and then those around it.
+    #[inline]
+    pub fn outward(handlers: &[Handler], innermost: Option<HandlerId>) -> impl Iterator<Item = &Handler> {
+        let handler = |id: Option<HandlerId>| id.map(|id| &handlers[id.index()]);
+        std::iter::successors(handler(innermost), move |inner| handler(inner.parent))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HandlerKind {
     /// An error's value goes to the register, and the function goes on there. A stop passes by.
@@ -97,7 +106,6 @@ impl FunctionInfo {
     /// The regions around an operation, innermost first.
     #[inline]
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
-        let handler = |id: Option<HandlerId>| id.map(|id| &self.handlers[id.index()]);
-        std::iter::successors(handler(self.ops[pc.index()].handler), move |inner| handler(inner.parent))
+        Handler::outward(&self.handlers, self.ops[pc.index()].handler)
     }
 }

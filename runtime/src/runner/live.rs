@@ -1,5 +1,6 @@
 //! Reloads a run's scripts between its frames.
 
+use super::say;
 use crate::abi::{Edit, Loader};
 use crate::world::World;
 use std::io::Write;
@@ -26,11 +27,11 @@ impl Live {
             if std::mem::take(&mut is_due) | has_changed(None) {
                 let began = Instant::now();
                 let outcome = reload(world, &mut *loader, Edit::Files);
-                let _ = match (std::mem::replace(&mut last, outcome), outcome) {
-                    (_, Reload::Done) => writeln!(std::io::stderr(), "reloaded in {} ms", began.elapsed().as_millis()),
-                    (Reload::Refused, Reload::Needless) => writeln!(std::io::stderr(), "the scripts are as they were"),
-                    _ => Ok(()),
-                };
+                match (std::mem::replace(&mut last, outcome), outcome) {
+                    (_, Reload::Done) => say(&format!("reloaded in {} ms", began.elapsed().as_millis())),
+                    (Reload::Refused, Reload::Needless) => say("the scripts are as they were"),
+                    _ => {}
+                }
                 is_due = has_changed(Some(&loader.source_files()));
             }
         });
